@@ -1,0 +1,18 @@
+const MIB = 1024 * 1024;
+
+/** Every bound on input. docs/jobs.md states them. */
+export const LIMITS = {
+  /** rig.yaml, a job, a schema, a persona or a prompt. */
+  sourceBytes: MIB,
+  /** Levels of YAML, JSON or template blocks. */
+  nesting: 64,
+  /** What one `read` takes in, and what one step stages. */
+  stateBytes: 64 * MIB,
+  /** A rendered persona and prompt, together. */
+  promptBytes: 8 * MIB,
+  /** The body of an HTTP reply. */
+  replyBytes: 8 * MIB,
+  pathBytes: 1024,
+  /** One value against a schema's patterns. */
+  patternMs: 2000,
+} as const;

@@ -1,0 +1,96 @@
+import type { Json } from "./json.ts";
+import type { ModelSettings, Tokens, Turn } from "./model.ts";
+
+export type Outcome =
+  | "committed"
+  | "skipped"
+  | "failed"
+  | "missed"
+  | "blocked"
+  | "busy"
+  | "waiting"
+  | "running"
+  | "interrupted";
+
+export interface Usage extends Tokens {
+  cost: number;
+}
+
+export const NO_USAGE: Usage = { input: 0, output: 0, cost: 0 };
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  // Rounding keeps a sum of many small costs free of floating-point dust.
+  const cost = Number((a.cost + b.cost).toFixed(9));
+  return { input: a.input + b.input, output: a.output + b.output, cost };
+}
+
+export function priced(tokens: Tokens, price: ModelSettings["price"]): Usage {
+  const cost = price ? (tokens.input * price.input + tokens.output * price.output) / 1e6 : 0;
+  return { ...tokens, cost };
+}
+
+/** A run as `--json` prints it. */
+export interface RunSummary {
+  id: string;
+  job: string;
+  /** ISO, with the job's offset. */
+  slot: string;
+  outcome: Outcome;
+  reason: string | null;
+  attempts: number;
+  usage: Usage;
+  /** The state files that it changed. */
+  files: string[];
+}
+
+/** A run as the root keeps it. */
+export interface RunRecord extends RunSummary {
+  /** When the outcome was recorded, and in which ledger record. */
+  ended?: string;
+  ledger?: number;
+  /** The rig's git commit. */
+  commit?: string | null;
+  models?: string[];
+  decisions?: Decision[];
+  /** How many answers were refused. The journal has them. */
+  malformed?: number;
+}
+
+export interface Decision {
+  place: string;
+  approved: boolean;
+  reason: string;
+}
+
+export function summarise(run: RunSummary): RunSummary {
+  const { id, job, slot, outcome, reason, attempts, usage, files } = run;
+  return { id, job, slot, outcome, reason, attempts, usage, files };
+}
+
+/** One paid call to a model. It has either a `value` or a `problem`. */
+export interface CallEntry {
+  type: "call";
+  /** The step, with its item and round. */
+  place: string;
+  /** A hash of everything that was sent. */
+  key: string;
+  model: string;
+  system: string | undefined;
+  turns: Turn[];
+  text: string;
+  value?: Json;
+  problem?: string;
+  /** The problem is one that a repair cannot mend. */
+  stopped?: boolean;
+  usage: Usage;
+}
+
+export type JournalEntry =
+  | { type: "attempt"; number: number }
+  | CallEntry
+  | { type: "step"; place: string; kind: string; detail: string }
+  | ({ type: "decision"; proposal: Json } & Decision)
+  /** An attempt ended badly. A `free` one does not count against `retry.attempts`. */
+  | { type: "error"; message: string; free?: boolean };
+
+export type Stamped<Entry = JournalEntry> = Entry & { at: string };
