@@ -17,11 +17,11 @@ export function own<T>(record: Record<string, T>, key: string): T | undefined {
 /** `JSON.parse`, but it also throws for what could not be written back as it was read. */
 export function parseJson(text: string): Json {
   const value = JSON.parse(text) as Json;
-  checkValue(value, 0);
+  checkJson(value);
   return value;
 }
 
-function checkValue(value: Json, depth: number): void {
+export function checkJson(value: Json, depth = 0): void {
   if (typeof value === "number" && !Number.isFinite(value)) {
     throw new SyntaxError("a number is too large");
   }
@@ -30,7 +30,7 @@ function checkValue(value: Json, depth: number): void {
     throw new SyntaxError(`it is nested more than ${LIMITS.nesting} levels deep`);
   }
   for (const child of Array.isArray(value) ? value : Object.values(value)) {
-    checkValue(child, depth + 1);
+    checkJson(child, depth + 1);
   }
 }
 

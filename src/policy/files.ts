@@ -1,0 +1,62 @@
+import { Fault } from "../core/errors.ts";
+import { type Glob, parseGlob } from "./glob.ts";
+import { cleanPath, lineage } from "./path.ts";
+
+export type Access = "read" | "write";
+
+/** Which state files a job may touch. Deny beats allow, and what is not allowed is denied. */
+export class FilePolicy {
+  private readonly denied: { source: string; folded: Glob }[];
+
+  constructor(
+    readonly allowed: Record<Access, Glob[]>,
+    denied: Glob[],
+  ) {
+    this.denied = denied.map(({ source }) => ({ source, folded: parseGlob(fold(source)) }));
+  }
+
+  /** The path's one spelling, or a Fault that says why it is off limits. */
+  check(access: Access, path: string): string {
+    const clean = cleanPath(path);
+    const rule = this.denial(clean);
+    if (rule !== undefined) {
+      throw new Fault(
+        `"${clean}" is denied by the rule "${rule}". Use another path, or drop the rule`,
+      );
+    }
+    if (!this.allows(access, clean)) {
+      throw new Fault(
+        `the job may not ${access} "${clean}". If it should, add a pattern to files.${access}`,
+      );
+    }
+    return clean;
+  }
+
+  permits(access: Access, path: string): boolean {
+    return this.allows(access, path.normalize("NFC")) && this.denial(path) === undefined;
+  }
+
+  private allows(access: Access, path: string): boolean {
+    return this.allowed[access].some((glob) => glob.matches(path));
+  }
+
+  /** A rule that names a folder also covers all that is in it. */
+  private denial(path: string): string | undefined {
+    if (this.denied.length === 0) return undefined;
+    const paths = lineage(fold(path));
+    return this.denied.find(({ folded }) => paths.some((part) => folded.matches(part)))?.source;
+  }
+}
+
+/** Names that a person, or a forgiving filesystem, would take for the same one fold together. */
+function fold(text: string): string {
+  if (/^[ -~]*$/.test(text)) return text.toLowerCase();
+  return text
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .normalize("NFKC")
+    .toLowerCase()
+    .toUpperCase()
+    .toLowerCase()
+    .replaceAll("ς", "σ")
+    .normalize("NFKC");
+}

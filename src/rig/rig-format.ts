@@ -1,0 +1,92 @@
+import type { FromSchema } from "json-schema-to-ts";
+import { SECRET_NAME, TEXTS } from "./format.ts";
+
+export const WEB_ADDRESS = {
+  type: "string",
+  pattern: "^https?://[^\\s@/]+(/\\S*)?$",
+  patternErrorMessage: "an address that starts with https:// or http://, with no password in it",
+} as const;
+
+export const TIMEZONE = {
+  type: "string",
+  description: "An IANA time zone, such as Europe/Berlin or UTC.",
+} as const;
+
+const AMOUNT = { type: "number", minimum: 0 } as const;
+
+const MODEL = {
+  type: "object",
+  additionalProperties: false,
+  required: ["api"],
+  properties: {
+    api: {
+      enum: ["openai", "anthropic", "offline"],
+      description: "`openai` (any compatible server), `anthropic` or `offline`.",
+    },
+    url: { ...WEB_ADDRESS, description: "The API's base address. Default: the vendor's own." },
+    model: { type: "string", minLength: 1, description: "The server's name for the model." },
+    key: { ...SECRET_NAME, description: "A secret's name. Leave out if the server needs no key." },
+    json: {
+      enum: ["schema", "object", "prompt"],
+      default: "schema",
+      description: "How JSON is asked for.",
+    },
+    max_tokens_field: {
+      enum: ["max_tokens", "max_completion_tokens"],
+      description: "The request field that caps the answer, where the default is wrong.",
+    },
+    extra: { type: "object", description: "Further request fields, such as `temperature`." },
+    price: {
+      type: "object",
+      description: "Per million tokens, in any one currency.",
+      additionalProperties: false,
+      required: ["input", "output"],
+      properties: { input: AMOUNT, output: AMOUNT },
+    },
+  },
+} as const;
+
+export const RIG_FORMAT = {
+  title: "rig.yaml",
+  type: "object",
+  additionalProperties: false,
+  required: ["name", "timezone", "models"],
+  properties: {
+    name: {
+      type: "string",
+      pattern: "^[a-z0-9][a-z0-9_-]{0,39}$",
+      patternErrorMessage: "up to 40 small letters, digits, - or _",
+      description: "Names the rig's root, units and containers.",
+    },
+    timezone: TIMEZONE,
+    runtime: {
+      enum: ["docker", "host"],
+      default: "docker",
+      description: "How timers launch the runner.",
+    },
+    models: {
+      type: "object",
+      description: "Models by name. A step that names none uses `default`.",
+      minProperties: 1,
+      additionalProperties: MODEL,
+    },
+    budget: {
+      type: "object",
+      description: "Limits on all jobs together, by the rig's own calendar.",
+      additionalProperties: false,
+      properties: {
+        cost_per_day: { ...AMOUNT, description: "In the currency of the prices." },
+        cost_per_month: { ...AMOUNT, description: "In the currency of the prices." },
+        tokens_per_day: { ...AMOUNT, default: 2_000_000, description: "Input and output." },
+      },
+    },
+    deny: { ...TEXTS, description: "Patterns of state files that no job may touch." },
+    schemas: {
+      type: "object",
+      description: "Patterns of state files, each with the schema that they must always meet.",
+      additionalProperties: { type: "string" },
+    },
+  },
+} as const;
+
+export type RigFile = FromSchema<typeof RIG_FORMAT, { keepDefaultedPropertiesOptional: true }>;

@@ -1,0 +1,54 @@
+import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { ANY, BOOLEAN, either, listOf, mapValues, NULL, NUMBER, objectOf } from "../core/shape.ts";
+import { resolveRef, type Shape, shapeOfValue, TEXT } from "../core/shape.ts";
+
+const SCALARS: Record<string, Shape> = {
+  string: TEXT,
+  number: NUMBER,
+  integer: NUMBER,
+  boolean: BOOLEAN,
+  null: NULL,
+};
+
+/** The fields that templates may use. Only what a schema declares counts, unless it invites more. */
+export function shapeOfSchema(root: JsonObject): Shape {
+  const byRef = new Map<string, Shape>();
+
+  function follow(ref: string): Shape {
+    if (!byRef.has(ref)) {
+      // Where a schema contains itself, the inner copy is left unchecked.
+      byRef.set(ref, ANY);
+      byRef.set(ref, shapeOf(resolveRef(root, ref)));
+    }
+    return byRef.get(ref) ?? ANY;
+  }
+
+  function shapeOf(schema: Json | undefined): Shape {
+    if (!isObject(schema)) return ANY;
+    const { $ref, type, allOf, anyOf, oneOf } = schema;
+    const values = "const" in schema ? [schema.const ?? null] : schema.enum;
+    const types = [type ?? ("properties" in schema ? "object" : [])].flat() as string[];
+    const shapes = [
+      ...(typeof $ref === "string" ? [follow($ref)] : []),
+      ...(Array.isArray(values) ? values.filter((value) => value !== null).map(shapeOfValue) : []),
+      ...[allOf, anyOf, oneOf, schema.then, schema.else].flat().filter(isObject).map(shapeOf),
+      ...types.map((name) => shapeOfType(name, schema)),
+    ];
+    // These describe one value together, so a part that says nothing must not hide the others.
+    const telling = shapes.filter((shape) => shape !== ANY && shape !== OPEN_OBJECT);
+    return telling.length > 0 ? either(telling) : (shapes.at(-1) ?? ANY);
+  }
+
+  function shapeOfType(type: string, schema: JsonObject): Shape {
+    if (type === "array") return listOf(schema.prefixItems ? ANY : shapeOf(schema.items));
+    if (type !== "object") return SCALARS[type] ?? ANY;
+    const { properties, additionalProperties: rest, patternProperties } = schema;
+    if (!isObject(properties) && !isObject(rest)) return OPEN_OBJECT;
+    const fields = isObject(properties) ? mapValues(properties, shapeOf) : {};
+    return objectOf(fields, patternProperties ? ANY : rest ? shapeOf(rest) : undefined);
+  }
+
+  return follow("#");
+}
+
+const OPEN_OBJECT = objectOf({}, ANY);
