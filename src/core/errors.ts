@@ -59,6 +59,16 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
+/** Undefined if the work fails for want of a file or folder. */
+export function unlessAbsent<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
 const DISK_ADVICE: Record<string, string> = {
   ENOSPC: "the disk is full. Free some space, then run the command again",
   EDQUOT: "the disk quota is used up. Free some space, then run the command again",

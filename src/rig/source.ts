@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { asFault, codeOf, messageOf } from "../core/errors.ts";
+import { asFault, messageOf, unlessAbsent } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { decodeText, formatBytes, NOT_UTF8 } from "../core/text.ts";
 import { Place, type Problems } from "./problems.ts";
@@ -24,16 +24,12 @@ export function readSource(rigDir: string, file: string, problems: Problems): st
 
 /** The paths of the files under one of the rig's folders, sorted; none if there is no folder. */
 export function listSources(rigDir: string, folder: string): string[] {
-  try {
-    return readdirSync(join(rigDir, folder), { withFileTypes: true })
-      .flatMap((entry) =>
-        entry.isDirectory()
-          ? listSources(rigDir, `${folder}/${entry.name}`).map((path) => `${entry.name}/${path}`)
-          : [entry.name],
-      )
-      .sort();
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return [];
-    throw error;
-  }
+  const entries = unlessAbsent(() => readdirSync(join(rigDir, folder), { withFileTypes: true }));
+  return (entries ?? [])
+    .flatMap((entry) =>
+      entry.isDirectory()
+        ? listSources(rigDir, `${folder}/${entry.name}`).map((path) => `${entry.name}/${path}`)
+        : [entry.name],
+    )
+    .sort();
 }

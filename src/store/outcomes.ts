@@ -1,0 +1,69 @@
+import { prettyJson } from "../core/json.ts";
+import type { RunRecord } from "../core/run.ts";
+import { commit } from "./commit.ts";
+import { headChange, type JobHead, readHead } from "./heads.ts";
+import { markEnded } from "./open-runs.ts";
+import type { Root } from "./root.ts";
+import { outcomePath, parseRunId } from "./run-paths.ts";
+import { readRun } from "./runs.ts";
+import type { Change } from "./stage.ts";
+import type { Observation } from "./state.ts";
+
+export interface Ending {
+  run: RunRecord;
+  /** The run's record when this process took it up. */
+  replaces: RunRecord | undefined;
+  observations?: Observation[];
+  changes?: Change[];
+}
+
+export type Recorded =
+  /** What the root now holds, which is another process's outcome if that came first. */
+  | { kind: "recorded"; run: RunRecord }
+  /** Something that the run read has changed since. Nothing was committed. */
+  | { kind: "conflict"; what: string };
+
+/** Commits a run's outcome together with its changes, at most once. */
+export function recordOutcome(root: Root, ending: Ending): Recorded {
+  const { replaces, observations = [], changes = [] } = ending;
+  let result: Recorded = { kind: "recorded", run: ending.run };
+
+  commit(root, (ledger) => {
+    const current = readRun(root, ending.run.id);
+    if (current && (current.ledger !== replaces?.ledger || current.outcome !== replaces?.outcome)) {
+      result = { kind: "recorded", run: current };
+      return undefined;
+    }
+    const stale = observations.find((observation) => !observation.holds());
+    if (stale) {
+      result = { kind: "conflict", what: stale.what };
+      return undefined;
+    }
+    const run = stamp(root, ending.run, ledger);
+    result = { kind: "recorded", run };
+    const head = headChange(run.job, advance(readHead(root, run.job), run));
+    return { cause: "run", run: run.id, changes: [...changes, outcomeChange(run), head] };
+  });
+
+  if (result.kind === "recorded") markEnded(root, ending.run);
+  return result;
+}
+
+export function stamp(root: Root, run: RunRecord, ledger: number): RunRecord {
+  const ended = new Date(root.clock.now()).toISOString();
+  return { ...run, ended, ledger, commit: root.gitCommit };
+}
+
+export function outcomeChange(run: RunRecord): Change {
+  return { kind: "write", path: outcomePath(run.id), content: prettyJson(run) };
+}
+
+function advance(head: JobHead, run: RunRecord): JobHead {
+  const { id, slot } = run;
+  if (parseRunId(id)?.byHand) {
+    return { ...head, last: run, byHand: run.outcome === "committed" ? { id, slot } : head.byHand };
+  }
+  // Slots before this one were accounted for when it was taken up.
+  const fromMs = Math.max(head.slots?.fromMs ?? 0, Date.parse(slot) + 1);
+  return { ...head, last: run, slots: head.slots && { ...head.slots, fromMs } };
+}
