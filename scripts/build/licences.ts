@@ -1,0 +1,22 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { PACKAGE_DIR } from "../../src/core/package.ts";
+
+const RULE = "-".repeat(80);
+
+/** The notices of every library that one of the bundled files belongs to. */
+export function licencesOf(inputs: string[]): string {
+  const folders = inputs.flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  const notices = new Set([...new Set(folders)].map((at) => noticeOf(join(PACKAGE_DIR, at))));
+  const parts = ["cronrig includes these libraries.", ...[...notices].sort()];
+  return `${parts.join(`\n\n${RULE}\n`)}\n`;
+}
+
+function noticeOf(folder: string): string {
+  const read = (file: string): string => readFileSync(join(folder, file), "utf8").trim();
+  const { name, version, license } = JSON.parse(read("package.json")) as Record<string, string>;
+  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+  return [`${name} ${version} (${license ?? "see below"})`, ...files.sort().map(read)].join("\n\n");
+}
