@@ -1,0 +1,34 @@
+import type { Bench } from "./bench.ts";
+
+/** One comparison. With `most`, it is a goal: the ratio may not exceed that. */
+export interface Row {
+  work: string;
+  ours: number;
+  against: string;
+  theirs: number;
+  unit?: "ms" | "MiB";
+  most?: number;
+}
+
+export type Goal = (bench: Bench) => Promise<Row[]>;
+
+const HEADINGS = ["Work", "cronrig", "Against", "Theirs", "Ratio", "Goal"];
+
+/** Markdown, padded so that it also reads well in a terminal. */
+export function table(rows: Row[]): string {
+  const body = rows.map(cellsOf);
+  const widths = HEADINGS.map((_, column) =>
+    Math.max(...[HEADINGS, ...body].map((cells) => cells[column]?.length ?? 0)),
+  );
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`;
+  const rule = widths.map((width) => "-".repeat(width));
+  return [HEADINGS, rule, ...body].map(line).join("\n");
+}
+
+function cellsOf({ work, ours, against, theirs, unit = "ms", most }: Row): string[] {
+  const amount = (value: number): string => `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
+  const ratio = ours / theirs;
+  const goal = most === undefined ? "" : `≤ ${most}: ${ratio <= most ? "met" : "**missed**"}`;
+  return [work, amount(ours), against, amount(theirs), ratio.toFixed(2), goal];
+}
