@@ -1,4 +1,5 @@
 import type { Agent } from "node:http";
+import { BlockList, isIP } from "node:net";
 import { Fault } from "../core/errors.ts";
 
 const LOOPBACK = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
@@ -35,9 +36,22 @@ function variable(env: NodeJS.ProcessEnv, name: string): string {
 /** As in curl, a name covers its subdomains too. */
 function covers(entry: string, url: URL): boolean {
   if (entry === "*") return true;
+  if (entry.includes("/")) return isInRange(url.hostname.replace(/^\[|\]$/g, ""), entry);
   const name = entry.replace(/^\*?\./, "");
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   return [url.hostname, `${url.hostname}:${port}`].some(
     (host) => host === name || host === `[${name}]` || (name !== "" && host.endsWith(`.${name}`)),
   );
+}
+
+/** Only an address can be in a range such as 10.0.0.0/8: a name is not looked up for this. */
+function isInRange(address: string, range: string): boolean {
+  const [, network = "", bits] = /^(.+)\/(\d+)$/.exec(range) ?? [];
+  const version = isIP(address);
+  if (version === 0 || isIP(network) !== version) return false;
+  if (Number(bits) > (version === 4 ? 32 : 128)) return false;
+  const family = version === 4 ? "ipv4" : "ipv6";
+  const ranges = new BlockList();
+  ranges.addSubnet(network, Number(bits), family);
+  return ranges.check(address, family);
 }

@@ -38,7 +38,8 @@ export function connectModel(
     const body = JSON.stringify(provider.request(question, plan));
     const { signal } = question;
     const reply = await http({ url: url.href, method: "POST", headers, body, signal });
-    return replyOf(completionOf({ url, reply, secrets, clock }, provider, question), plan, secrets);
+    const call = { url, reply, keyName: settings.key, secrets, clock };
+    return replyOf(completionOf(call, provider, question), plan, secrets);
   };
 }
 

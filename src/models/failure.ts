@@ -19,6 +19,8 @@ const LASTING_NAMES =
 export interface Call {
   url: URL;
   reply: HttpReply;
+  /** The name of the secret that was sent, if one was. */
+  keyName: string | undefined;
   secrets: Secrets;
   clock: Clock;
 }
@@ -35,22 +37,27 @@ export function errorIn(body: Json | undefined): Json | undefined {
   return first.error || (first.object === "error" ? first : undefined);
 }
 
-export function providerFault(error: Json, { url, reply, secrets, clock }: Call): Fault {
+export function providerFault(error: Json, call: Call): Fault {
+  const { url, reply, secrets, clock } = call;
   const fields = isObject(error) ? error : {};
   const names = namesOf(fields);
   const accepted = reply.status < 300;
   const status = accepted ? statusWithin(fields, names) : reply.status;
   const waitMs = retryAfterMs(reply.headers, clock.now());
 
-  const advice = reply.headers["x-should-retry"];
-  const byStatus = isPassingStatus(status) || (status === 402 && waitMs !== undefined);
-  const noCredit = names.some((name) => NO_CREDIT.test(name));
-  const passing = !noCredit && advice !== "false" && (advice === "true" || byStatus);
+  const shouldRetry = reply.headers["x-should-retry"];
+  // A 402 that names a wait is for credit that requests in flight have merely reserved.
+  const noCredit =
+    names.some((name) => NO_CREDIT.test(name)) || (status === 402 && waitMs === undefined);
+  const byStatus = isPassingStatus(status) || status === 402;
+  const passing = !noCredit && shouldRetry !== "false" && (shouldRetry === "true" || byStatus);
 
   const label = quote([...new Set(names)].join(", "), secrets);
   const words = quote(wordsOf(error), secrets) || "no reason was given";
   const verdict = accepted ? `${reply.status} with an error` : status;
-  const message = `${url.host} answered ${verdict}: ${words}${label && ` (${label})`}`;
+  const problem = `${url.host} answered ${verdict}: ${words}${label && ` (${label})`}`;
+  const advice = noCredit ? "Add credit, or raise the provider's limit" : adviceFor(status, call);
+  const message = advice ? `${problem.replace(/\.$/, "")}. ${advice}` : problem;
   const inDoubt = accepted || status === 504 || status === 524;
   return new Fault(message, { passing, retryAfterMs: passing ? waitMs : undefined, inDoubt });
 }
@@ -78,6 +85,13 @@ export function unreadableFault(
   }
   const words = clip(quote(text, secrets), 120);
   return new Fault(`${start} with no model's reply: ${words}. Check the model's "url" and "api"`);
+}
+
+function adviceFor(status: number, { keyName }: Call): string | undefined {
+  if (status === 404) return `Check the model's "url" and "model"`;
+  if (status !== 401) return undefined;
+  if (keyName === undefined) return `Give the model a "key"`;
+  return `Set a valid key: cronrig secret set ${keyName}`;
 }
 
 function namesOf(error: JsonObject): string[] {

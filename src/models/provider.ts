@@ -38,7 +38,7 @@ export function cutOff(maxTokens: number, text: string): Completion["unfinished"
 }
 
 export function systemText({ system }: Question, plan: Plan): string {
-  return [system, plan.mode !== "schema" && plan.instruction].filter(Boolean).join("\n\n");
+  return [system, plan.instruction].filter(Boolean).join("\n\n");
 }
 
 /** A repair quotes the last answer, and servers refuse a turn with nothing in it. */

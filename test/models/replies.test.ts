@@ -90,6 +90,9 @@ describe.each<Api>(["openai", "anthropic"])("%s", (api) => {
     httpError(401, { error: { message: `bad key ${KEY}` } }),
     httpError(401, { error: { message: `${"x".repeat(380)} ${KEY}` } }),
     httpError(200, `<html>${KEY}`),
+    httpError(200, { error: { message: "no", code: KEY, metadata: { raw: KEY } } }),
+    httpError(401, `{"error":{"message":"\\u0073${KEY.slice(1)}"}}`),
+    httpError(302, "", { location: `http://${KEY}.test/` }),
   ])("masks the key (%#)", async (reply) => {
     const shown = JSON.stringify(await ask(api, reply).catch((fault) => fault.message));
     expect(shown).toContain("[KEY]");
@@ -126,6 +129,30 @@ describe.each<Api>(["openai", "anthropic"])("%s", (api) => {
     const fault = await faultOf(ask(api, httpError(status, body, headers)));
     expect(fault.message).toMatch(new RegExp(`^127.0.0.1:\\d+ answered ${status}.*their words`));
     expect(fault.passing).toBe(passing);
+  });
+
+  test.each([
+    [401, {}, "their words. Set a valid key: cronrig secret set KEY"],
+    [402, {}, "their words. Add credit"],
+    [429, { type: "insufficient_quota" }, "their words (insufficient_quota). Add credit"],
+    [404, {}, `their words. Check the model's "url" and "model"`],
+  ])("%i %j says what to do", async (status, fields, words) => {
+    const fault = await faultOf(ask(api, httpError(status, error(fields))));
+    expect(fault.message).toContain(words);
+  });
+
+  test.each([
+    [200, true],
+    [504, true],
+    [500, false],
+    [429, false],
+  ])("an error with status %i may have been paid for: %s", async (status, inDoubt) => {
+    expect(await faultOf(ask(api, httpError(status, error({}))))).toMatchObject({ inDoubt });
+  });
+
+  test("names no wait when waiting will not help", async () => {
+    const reply = httpError(429, error({ type: "insufficient_quota" }), { "retry-after": "3" });
+    expect((await faultOf(ask(api, reply))).retryAfterMs).toBeUndefined();
   });
 
   test("passes on Retry-After, by the given clock", async () => {

@@ -1,8 +1,9 @@
 import type { Json } from "../../core/json.ts";
 import type { Model, Question } from "../../core/model.ts";
+import { Place, Problems } from "../../rig/problems.ts";
+import { compileSchema } from "../../rig/schema.ts";
 import { invent } from "./invent.ts";
 import { seeded } from "./random.ts";
-import { validatorFor } from "./validator.ts";
 
 const MOST_DRAWS = 200;
 /** All the draws for one answer, together. */
@@ -25,10 +26,11 @@ export const offline: Model = (question) => {
 /** If no draw fits, the last is given, and the caller's check says what is wrong with it. */
 function draw({ schema, seed, turns }: Question): Json {
   const random = seeded(`${turns.length} ${seed}`);
-  const isValid = validatorFor(schema);
+  // The schema's problems were reported when the rig was loaded, so none are looked for here.
+  const compiled = compileSchema(schema, Place.inText(new Problems(), "schema"));
   let value = invent(schema, random);
   let drawnBytes = 0;
-  for (let draws = 1; draws < MOST_DRAWS && !isValid(value); draws++) {
+  for (let draws = 1; draws < MOST_DRAWS && compiled?.check(value); draws++) {
     drawnBytes += JSON.stringify(value).length;
     if (drawnBytes > MOST_DRAWN_BYTES) break;
     value = invent(schema, random);

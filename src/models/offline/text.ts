@@ -10,6 +10,7 @@ const WORDS = (
 ).split(" ");
 
 const PATTERN_TRIES = 30;
+const REPEATED_GROUP = /\)[*+{]/;
 
 export function inventText(schema: JsonObject, random: Random): string {
   const least = Math.min(numberAt(schema, "minLength") ?? 0, LIMITS.replyBytes);
@@ -21,10 +22,11 @@ export function inventText(schema: JsonObject, random: Random): string {
   const expression = expressionOf(pattern);
   const fits = (text: string): boolean =>
     [...text].length >= least && [...text].length <= most && expression.test(text);
-  // Only a short text is tried against the pattern, which might take very long to say no.
+  // A pattern that repeats a group might take very long to say no to more than a few words.
+  const isQuick = schema.format !== undefined || !REPEATED_GROUP.test(pattern);
+  if (isQuick && fits(plain)) return plain;
   const short = words(least, Math.min(most, 20), random);
-  if (schema.format !== undefined && fits(plain)) return plain;
-  if (short.length <= 20 && fits(short)) return short;
+  if (fits(short)) return short;
 
   const generator = generatorFor(pattern, random);
   let text = plain;

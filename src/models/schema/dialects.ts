@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../core/json.ts";
+import { type Json, type JsonObject, own } from "../../core/json.ts";
 
 /** What a dialect puts a ceiling on. */
 export type Measure = "nodes" | "properties" | "literals" | "characters" | "optionals" | "unions";
@@ -9,6 +9,8 @@ export interface Dialect {
   strict: boolean;
   /** Every key must be present, so an optional one travels as null. */
   nullForAbsent: boolean;
+  /** The server puts the schema, with its descriptions, before the model. */
+  showsSchema: boolean;
   recursion: boolean;
   depth: number;
   ceilings: Partial<Record<Measure, number>>;
@@ -30,21 +32,48 @@ function takesText(keyword: string, value: Json): boolean {
 export const OPENAI: Dialect = {
   strict: true,
   nullForAbsent: true,
+  showsSchema: true,
   recursion: true,
   depth: 10,
   ceilings: { properties: 5000, literals: 1000, characters: 120_000 },
   takes: (keyword, value) => BOUNDS.test(keyword) || takesText(keyword, value),
 };
 
-/** Other servers of the same API. Many turn the schema into a grammar, as llama.cpp does. */
+/** llama.cpp's grammars give out near 2,000 repeats. */
+const MOST_REPEATS: Record<string, number> = {
+  minLength: 1999,
+  maxLength: 1999,
+  minItems: 1000,
+  maxItems: 1000,
+};
+
+/**
+ * What llama.cpp can turn into a grammar. It has no `\d` or `\w`, and lets `.` or `[^x]` match the
+ * quote that ends the string.
+ */
+const PLAIN_PARTS = [
+  /[\w /:@-]/, // a literal
+  /\\[.+*?()]/, // an escaped one
+  /\[(a-z|A-Z|a-f|A-F|\d-\d|[\w ./:@])+-?\]/, // a class
+  /[()|*+?]/,
+  /\{\d{1,3}(,\d{0,3})?\}/,
+];
+const PLAIN_PATTERN = new RegExp(`^\\^(${PLAIN_PARTS.map((part) => part.source).join("|")})*\\$$`);
+
+/**
+ * Other servers of the same API. Many turn the schema into a grammar, and llama.cpp enforces none
+ * of a schema if one constraint is beyond it.
+ */
 export const COMPATIBLE: Dialect = {
   ...OPENAI,
+  showsSchema: false,
   takes(keyword, value, schema) {
-    if (keyword === "minLength" || keyword === "maxLength") return true;
-    // llama.cpp forgets a string's length once it has a pattern, and wants that anchored.
+    const mostRepeats = own(MOST_REPEATS, keyword);
+    if (mostRepeats !== undefined) return typeof value === "number" && value <= mostRepeats;
     if (keyword === "pattern") {
-      const anchored = typeof value === "string" && /^\^.*\$$/.test(value);
-      if (!anchored || schema.maxLength !== undefined) return false;
+      // llama.cpp forgets a string's length once it has a pattern.
+      if (schema.maxLength !== undefined) return false;
+      if (typeof value !== "string" || !PLAIN_PATTERN.test(value)) return false;
     }
     return OPENAI.takes(keyword, value, schema);
   },
@@ -53,6 +82,7 @@ export const COMPATIBLE: Dialect = {
 export const ANTHROPIC: Dialect = {
   strict: true,
   nullForAbsent: false,
+  showsSchema: true,
   recursion: false,
   depth: 32,
   ceilings: { optionals: 24, unions: 16 },

@@ -6,11 +6,11 @@ import { formsIn } from "./forms.ts";
 import { restore } from "./restore.ts";
 
 /** How one schema is asked for, and how its answer is brought back to the author's terms. */
-export type Plan = { read(answer: Json): Json } & (
-  | { mode: "schema"; schema: JsonObject; strict: boolean }
-  /** The instruction goes into the system message. */
-  | { mode: "object" | "prompt"; instruction: string }
-);
+export type Plan = {
+  /** For the system message, unless the server itself shows the model the schema. */
+  instruction: string | undefined;
+  read(answer: Json): Json;
+} & ({ mode: "schema"; schema: JsonObject; strict: boolean } | { mode: "object" | "prompt" });
 
 /** Plans each schema once, in the first of the dialects that can express it. */
 export function planner(
@@ -28,19 +28,24 @@ function enforced(root: JsonObject, dialects: Dialect[]): Plan {
   for (const dialect of dialects) {
     const derived = derive(root, dialect);
     if (!derived) continue;
-    const read = reader(root, derived.wrapped, dialect.nullForAbsent);
-    return { mode: "schema", schema: derived.schema, strict: dialect.strict, read };
+    const { schema, wrapped } = derived;
+    const instruction = dialect.showsSchema ? undefined : instructionFor(schema, false);
+    const read = reader(root, wrapped, dialect.nullForAbsent);
+    return { mode: "schema", schema, strict: dialect.strict, instruction, read };
   }
   return told(root, "prompt");
 }
 
 function told(root: JsonObject, mode: "object" | "prompt"): Plan {
   const wrapped = mode === "object" && formsIn(root)(root).some((form) => form.type !== "object");
+  return { mode, instruction: instructionFor(root, wrapped), read: reader(root, wrapped, false) };
+}
+
+function instructionFor(schema: JsonObject, wrapped: boolean): string {
   const demand = wrapped
     ? `Answer with one JSON object and nothing else. Its only key is "${WRAPPER}", which holds a value`
     : "Answer with nothing but one JSON value";
-  const instruction = `${demand} that is valid under this JSON Schema:\n${JSON.stringify(root)}`;
-  return { mode, instruction, read: reader(root, wrapped, false) };
+  return `${demand} that is valid under this JSON Schema:\n${JSON.stringify(schema)}`;
 }
 
 function reader(root: JsonObject, wrapped: boolean, nullForAbsent: boolean): Plan["read"] {

@@ -26,6 +26,7 @@ export async function startLlama() {
     "--ctx-size": CONTEXT_TOKENS,
     "--parallel": 1,
     "--threads": 1,
+    "--seed": 1,
     "--chat-template": "chatml",
   };
   const server = execa(PROGRAM, ["--offline", ...Object.entries(flags).flat().map(String)], {
