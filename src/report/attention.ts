@@ -38,8 +38,8 @@ function trouble(job: JobSurvey, outcome: Outcome): { text: string; mended: bool
   const since = mended ? " It has committed since." : "";
   const text = item([
     `${code(job.name)}: **${plural(count, "run")} ${outcome}**.${since}`,
-    `${count > 1 ? "The latest" : "See"}: ${code(`cronrig show ${latest.id}`)}`,
     ...(latest.reason ? quote(latest.reason) : []),
+    `See ${code(`cronrig show ${latest.id}`)}${count > 1 ? ", the latest" : ""}.`,
   ]);
   return { text, mended };
 }

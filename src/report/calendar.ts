@@ -1,8 +1,8 @@
 import { clip, grouped } from "../core/text.ts";
 import { shiftDate } from "../schedule/slot.ts";
 import { code, fenced, leftOut, PAGE_COLUMNS, section, table } from "./markdown.ts";
-import { HOURS, MARKS, NO_RUN, OUTCOMES } from "./marks.ts";
-import { countOf, type JobSurvey } from "./survey.ts";
+import { HOURS, MARKS, NO_RUN } from "./marks.ts";
+import { countOf, type JobSurvey, seenOutcomes } from "./survey.ts";
 
 export const MAX_JOBS = 50;
 const MAX_GRIDS = 6;
@@ -100,11 +100,6 @@ function hourGrid({ name, days }: JobSurvey, dates: string[]): string[] {
     fenced([`${" ".repeat(15)}${scale.join("")}${"ok/runs".padStart(12)}`, ...rows]),
     ...leftOut(active.length - rows.length, "earlier day"),
   ];
-}
-
-function seenOutcomes(jobs: JobSurvey[]): typeof OUTCOMES {
-  const order = new Set(["committed", "skipped", ...OUTCOMES] as const);
-  return [...order].filter((outcome) => jobs.some(({ outcomes }) => outcomes[outcome]));
 }
 
 function monthAbove(date: string, index: number, dates: string[]): string {

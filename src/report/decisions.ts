@@ -17,15 +17,21 @@ export function decisionsSection(all: JobSurvey[]): string[] {
       grouped(approved.total),
       grouped(rejected.total),
     ]);
+  const rejected = verdicts(jobs, "rejected");
+  const approved = verdicts(jobs, "approved");
   return section("## Judge decisions", [
     table(["job", "approved", "rejected"], rows),
     ...leftOut(jobs.length - rows.length, "job"),
-    ...verdicts(jobs, "rejected"),
-    ...verdicts(jobs, "approved"),
+    [...rejected.items, ...approved.items].join("\n"),
+    ...leftOut(rejected.others, "other rejection"),
+    ...leftOut(approved.others, "other approval"),
   ]);
 }
 
-function verdicts(jobs: JobSurvey[], verdict: "approved" | "rejected"): string[] {
+function verdicts(
+  jobs: JobSurvey[],
+  verdict: "approved" | "rejected",
+): { items: string[]; others: number } {
   const samples = jobs.map((job) => job[verdict]);
   const items = latestOf(samples, MAX_RUNS).flatMap(({ id, decisions = [] }) =>
     decisions
@@ -35,6 +41,5 @@ function verdicts(jobs: JobSurvey[], verdict: "approved" | "rejected"): string[]
         item([`**${verdict}** in ${code(id)}, step ${code(place)}:`, ...quote(reason)]),
       ),
   );
-  const noun = verdict === "approved" ? "approval" : "rejection";
-  return [items.join("\n"), ...leftOut(totalOf(samples) - items.length, noun)];
+  return { items, others: totalOf(samples) - items.length };
 }

@@ -14,7 +14,7 @@ import { decisionsSection } from "./decisions.ts";
 import { code } from "./markdown.ts";
 import { spendSection } from "./spend.ts";
 import { stateSection } from "./state.ts";
-import { countOf, type JobSurvey, Reader, survey } from "./survey.ts";
+import { countOf, type JobSurvey, Reader, seenOutcomes, survey } from "./survey.ts";
 import { variantsSection } from "./variants.ts";
 
 export interface ReportInput {
@@ -60,9 +60,10 @@ export function renderReport(input: ReportInput): string {
     ...answersSection(reader, jobs),
     ...variantsSection(reader, jobs),
   ];
+  const span = `${plural(length, "day")} up to ${now.date} ${now.time}, ${words(rig.timezone)}.`;
   const blocks = [
     `# ${words(input.title ?? `Report for ${rig.name}`)}`,
-    `${plural(length, "day")} up to ${now.date} ${now.time}, ${words(rig.timezone)}.\n${totals(jobs)}`,
+    `${span}\n${totals(jobs)}`,
     ...attentionSection([...input.attention, ...reader.faults], jobs),
     ...details,
   ];
@@ -77,8 +78,13 @@ function words(text: string): string {
 function totals(jobs: JobSurvey[]): string {
   const runs = jobs.reduce((sum, job) => sum + job.runs, 0);
   if (runs === 0) return "No job ran. `cronrig next` says when each is due.";
-  const committed = jobs.reduce((sum, job) => sum + countOf(job, "committed"), 0);
+  const counts = seenOutcomes(jobs).map((outcome) => {
+    const count = jobs.reduce((sum, job) => sum + countOf(job, outcome), 0);
+    return `${grouped(count)} ${outcome}`;
+  });
   const { input, output, cost } = jobs.reduce((sum, job) => addUsage(sum, job.usage), NO_USAGE);
-  const spent = `${plural(input + output, "token")} at a cost of ${formatCost(cost)}`;
-  return `${grouped(committed)} of ${plural(runs, "run")} committed, using ${spent}.`;
+  return (
+    `${plural(runs, "run")}: ${counts.join(", ")}.\n` +
+    `${plural(input + output, "token")}, at a cost of ${formatCost(cost)}.`
+  );
 }

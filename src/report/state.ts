@@ -17,7 +17,7 @@ export function stateSection(reader: Reader, jobs: JobSurvey[]): string[] {
   const advice = "`cronrig show RUN` has any run's diffs.";
   return section("## State changes", [
     ...runs.flatMap((run) => runChanges(reader, run)),
-    ...leftOut(totalOf(samples) - covered, "earlier change", advice),
+    ...leftOut(totalOf(samples) - covered, "other change", advice),
   ]);
 }
 
@@ -25,8 +25,13 @@ function runChanges(reader: Reader, run: RunRecord): string[] {
   const changes = reader.attempt((root) => stateChanges(root, run)) ?? [];
   const diffs = changes.slice(0, MAX_FILES).flatMap((change) => {
     const diff = reader.attempt((root) => diffOf(root, change, DIFF)) ?? "";
-    // The line above the block names the file, in place of the diff's two lines of header.
-    const lines = diff.split("\n").slice(2, -1).flatMap(fold);
+    // The label says what the diff's header would, and where new lines went.
+    const onlyAdds = change.before === null || change.appendedAt !== undefined;
+    const lines = diff
+      .split("\n")
+      .slice(2, -1)
+      .filter((line) => !(onlyAdds && line.startsWith("@@")))
+      .flatMap(fold);
     let verb = change.appendedAt === undefined ? "Changed" : "Added to";
     if (change.before === null) verb = "Created";
     if (change.after === null) verb = "Deleted";
@@ -38,6 +43,6 @@ function runChanges(reader: Reader, run: RunRecord): string[] {
 
 /** Each part of a folded line keeps the sign, and with it the colour that a forge gives it. */
 function fold(line: string): string[] {
-  const parts = wrap(clip(line.slice(1), LINE_CHARACTERS), PAGE_COLUMNS - 1);
-  return parts.map((part) => line.charAt(0) + part);
+  const parts = wrap(clip(line.slice(1), LINE_CHARACTERS), PAGE_COLUMNS - 3);
+  return parts.map((part, index) => line.charAt(0) + (index > 0 ? "↪ " : "") + part);
 }

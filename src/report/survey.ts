@@ -10,7 +10,7 @@ import type { Root } from "../store/root.ts";
 import { parseRunId } from "../store/run-paths.ts";
 import { bySlot, missedRun, recordedJobs, runsOn } from "../store/runs.ts";
 import { lostSlots } from "../store/slots.ts";
-import { type Day, summariseDay } from "./marks.ts";
+import { type Day, OUTCOMES, summariseDay } from "./marks.ts";
 import { Sample } from "./sample.ts";
 
 /** All that a report knows of one job. It holds a few runs, however many the span has. */
@@ -77,6 +77,12 @@ export function survey(reader: Reader, jobs: JobSettings[], dates: string[]): Jo
 
 export function countOf(job: JobSurvey, outcome: Outcome): number {
   return job.outcomes[outcome]?.count ?? 0;
+}
+
+/** The outcomes that some run had, the good ones first. */
+export function seenOutcomes(jobs: JobSurvey[]): Outcome[] {
+  const order = new Set<Outcome>(["committed", "skipped", ...OUTCOMES]);
+  return [...order].filter((outcome) => jobs.some(({ outcomes }) => outcomes[outcome]));
 }
 
 function emptySurvey(name: string, settings: JobSettings | undefined): JobSurvey {
