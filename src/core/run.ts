@@ -72,7 +72,7 @@ export interface CallEntry {
   type: "call";
   /** The step, with its item and round. */
   place: string;
-  /** A hash of everything that was sent. */
+  /** A hash of the question as first put, which its repairs share. */
   key: string;
   model: string;
   system: string | undefined;
@@ -86,7 +86,8 @@ export interface CallEntry {
 }
 
 export type JournalEntry =
-  | { type: "attempt"; number: number }
+  /** `replaces` is the ledger number of the outcome that the run had when it was taken up. */
+  | { type: "attempt"; number: number; replaces?: number }
   | CallEntry
   | { type: "step"; place: string; kind: string; detail: string }
   | ({ type: "decision"; proposal: Json } & Decision)

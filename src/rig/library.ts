@@ -74,7 +74,7 @@ export class Library {
       const problems = new Problems();
       this.loaded.set(file, (entry = { result: read(file, problems), problems }));
     }
-    for (const problem of entry.problems.list()) from.problems.add(problem);
+    from.problems.addAll(entry.problems);
     return entry.result as Result | undefined;
   }
 

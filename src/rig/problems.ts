@@ -4,9 +4,15 @@ import { byText } from "../core/text.ts";
 /** Gathers what is wrong, so that one pass reports all of it. */
 export class Problems {
   private readonly found = new Map<string, Problem>();
+  /** The key paths that have been complained of. */
+  readonly marked = new Set<string>();
 
   add(problem: Problem): void {
     this.found.set(JSON.stringify([problem.file, problem.line, problem.message]), problem);
+  }
+
+  addAll(other: Problems): void {
+    for (const problem of other.found.values()) this.add(problem);
   }
 
   list(): Problem[] {
@@ -48,7 +54,12 @@ export class Place {
 
   readonly complain = (message: string, textLine?: number): undefined => {
     this.problems.add({ ...this.locate(this.path, textLine), message });
+    this.problems.marked.add(JSON.stringify(this.path));
   };
+
+  hasProblem(): boolean {
+    return this.problems.marked.size > 0 && this.problems.marked.has(JSON.stringify(this.path));
+  }
 
   /** Turns a Fault into a complaint about this place. */
   attempt<Result>(work: () => Result): Result | undefined {

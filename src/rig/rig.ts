@@ -60,7 +60,7 @@ export function loadRig(dir: string, profile: string | undefined, problems: Prob
     name: file.name ?? "",
     timezone: checkZone(file.timezone ?? "UTC", place.at("timezone")),
     runtime: file.runtime ?? defaults.runtime.default,
-    models: file.models ? checkModels(file.models, place.at("models")) : standInModels(value),
+    models: file.models ? checkModels(file, place.at("models")) : standInModels(value),
     budget: { tokens_per_day: defaults.budget.properties.tokens_per_day.default, ...file.budget },
     deny: checkGlobs(file.deny, place.at("deny")),
     stateSchemas: Object.entries(file.schemas ?? {}).flatMap(([pattern, name]) => {
@@ -88,8 +88,17 @@ export function checkGlobs(patterns: readonly string[] | undefined, place: Place
   );
 }
 
-function checkModels(models: RigFile["models"], place: Place): Rig["models"] {
-  for (const [name, { api, model, url }] of Object.entries(models)) {
+function checkModels({ models = {}, budget }: Partial<RigFile>, place: Place): Rig["models"] {
+  const costCapped = (budget?.cost_per_day ?? budget?.cost_per_month) !== undefined;
+  for (const [name, { api, model, url, price }] of Object.entries(models)) {
+    if (api !== "offline" && costCapped && !price) {
+      place
+        .at(name)
+        .complain(
+          `models.${name} has no price, so the cost budget could not hold it. ` +
+            "Add one: { input: 0, output: 0 } if the model is free",
+        );
+    }
     if (api !== "offline" && model === undefined) {
       place.at(name).complain(`models.${name} lacks "model". Add the server's name for it`);
     }

@@ -1,15 +1,10 @@
 import { prettyJson } from "../core/json.ts";
+import type { Seed } from "../rig/seeds.ts";
 import { commit } from "./commit.ts";
 import type { Root } from "./root.ts";
 import type { Change } from "./stage.ts";
 
 const SEEDED = "seeded.json";
-
-export interface Seed {
-  /** Under state/. */
-  path: string;
-  read(): Uint8Array;
-}
 
 /** Those that have never been copied, and whose place is free. */
 export function freshSeeds(root: Root, seeds: Seed[]): Seed[] {

@@ -32,8 +32,12 @@ export function* lostSlots(
  * Gives a record to every slot whose window has closed, and counts those that lacked one. A new
  * or changed schedule counts from now. The caller holds the job, so its open runs are dead.
  */
-export function accountForSlots(root: Root, job: string, schedule: Schedule | undefined): number {
-  const nowMs = root.clock.now();
+export function accountForSlots(
+  root: Root,
+  job: string,
+  schedule: Schedule | undefined,
+  nowMs: number,
+): number {
   const untilMs = schedule ? openFromMs(schedule, nowMs) : Infinity;
   const abandoned = (): RunRecord[] =>
     openRuns(root, job)

@@ -1,0 +1,120 @@
+import { isObject, type Json } from "../core/json.ts";
+import { BOOLEAN, either, type Fields, listOf, mapValues, objectOf } from "../core/shape.ts";
+import { shapeOfValue, TEXT } from "../core/shape.ts";
+import type { Access, FilePolicy } from "../policy/files.ts";
+import { readableGlob } from "../policy/reach.ts";
+import type { Place } from "../rig/problems.ts";
+import type { Rig } from "../rig/rig.ts";
+import { compileSchema, type Schema } from "../rig/schema.ts";
+import type { Checker, Needs, PlannedCall } from "../steps/kind.ts";
+import { isTrue, type Scope } from "../template/helpers.ts";
+import { constant, expression, type Template } from "../template/template.ts";
+import { textTemplate, valueTemplate } from "../template/template.ts";
+import type { JobSettings } from "./job.ts";
+import { FIXED_NAMES } from "./scope.ts";
+
+/** What stays the same for all the steps of one job. */
+export interface Setting {
+  rig: Rig;
+  job: JobSettings;
+  /** Undefined if it is itself wrong, which would make each path a second complaint. */
+  policy: FilePolicy | undefined;
+  needs: Needs;
+  /** The scope of a run that started now. */
+  sample: Scope;
+}
+
+export class StepChecker implements Checker {
+  readonly rig: Rig;
+  readonly job: JobSettings;
+  readonly needs: Needs;
+
+  constructor(
+    readonly setting: Setting,
+    readonly fields: Fields,
+    readonly place: Place,
+  ) {
+    ({ rig: this.rig, job: this.job, needs: this.needs } = setting);
+  }
+
+  at(...keys: (string | number)[]): StepChecker {
+    return new StepChecker(this.setting, this.fields, this.place.at(...keys));
+  }
+
+  seeing(fields: Fields): StepChecker {
+    return new StepChecker(this.setting, fields, this.place);
+  }
+
+  text(source: string): Template {
+    return textTemplate(source, this.fields, this.place.complain);
+  }
+
+  value(source: unknown): Template<Json> {
+    if (typeof source === "string") return valueTemplate(source, this.fields, this.place.complain);
+    if (Array.isArray(source)) {
+      const items = source.map((item, index) => this.at(index).value(item));
+      return {
+        shape: listOf(either(items.map(({ shape }) => shape))),
+        uses: usesOf(items),
+        render: (scope) => items.map((item) => item.render(scope)),
+      };
+    }
+    if (!isObject(source)) return constant(source as Json, shapeOfValue(source as Json));
+    const fields = mapValues(source, (field, key) => this.at(key).value(field));
+    return {
+      shape: objectOf(mapValues(fields, ({ shape }) => shape)),
+      uses: usesOf(Object.values(fields)),
+      render: (scope) => mapValues(fields, (field) => field.render(scope)),
+    };
+  }
+
+  condition(source: string | boolean): Template<boolean> {
+    if (typeof source === "boolean") return constant(source, BOOLEAN);
+    const value = expression(source, this.fields, this.place.complain);
+    return { shape: BOOLEAN, uses: value.uses, render: (scope) => isTrue(value.render(scope)) };
+  }
+
+  prose(folder: "prompts" | "personas", name: string): Template {
+    const fixed = this.fixed(name);
+    const file = fixed === undefined ? undefined : this.rig.library.text(folder, fixed, this.place);
+    return file ? textTemplate(file.value, this.fields, file.place.complain) : constant("", TEXT);
+  }
+
+  schema(source: unknown): Schema | undefined {
+    if (typeof source === "string") return this.rig.library.schema(source, this.place);
+    return compileSchema(source as Json, this.place);
+  }
+
+  /** A name that may vary by variant, but not from run to run. */
+  fixed(source: string): string | undefined {
+    const template = this.text(source);
+    const moving = [...template.uses].find((name) => !FIXED_NAMES.includes(name));
+    if (moving === undefined) return this.foresee(template);
+    const allowed = FIXED_NAMES.join(", ");
+    return this.place.complain(`"${moving}" changes from run to run. Here, use only ${allowed}`);
+  }
+
+  foresee<Result>(template: Template<Result>): Result | undefined {
+    const { sample } = this.setting;
+    if (![...template.uses].every((name) => Object.hasOwn(sample, name))) return undefined;
+    // What a faulty template gives would only draw a second complaint.
+    if (this.place.hasProblem()) return undefined;
+    return this.place.attempt(() => template.render(sample));
+  }
+
+  permit(access: Access | "glob", path: string): void {
+    const { policy } = this.setting;
+    if (!policy) return;
+    this.place.attempt(() =>
+      access === "glob" ? readableGlob(policy, path) : policy.check(access, path),
+    );
+  }
+
+  plan(call: PlannedCall): void {
+    this.needs.calls.push(call);
+  }
+}
+
+function usesOf(templates: Template<Json>[]): Set<string> {
+  return new Set(templates.flatMap(({ uses }) => [...uses]));
+}

@@ -1,0 +1,40 @@
+import { own } from "../core/json.ts";
+import type { Model, ModelSettings } from "../core/model.ts";
+import { Budget } from "../engine/budget.ts";
+import type { Parts } from "../engine/parts.ts";
+import { createHttp } from "../http/client.ts";
+import { connectModel } from "../models/connect.ts";
+import { fileLock } from "../store/lock.ts";
+import { showProgress } from "./progress.ts";
+import type { Session } from "./session.ts";
+
+/** The engine's parts for real work. Other modes replace some of them. */
+export function realParts(session: Session): Parts {
+  const { rig, jobs, clock, secrets, signal } = session;
+  const root = session.root.claim();
+  return {
+    rig,
+    jobs,
+    root,
+    clock,
+    secrets,
+    signal,
+    lock: fileLock(root, signal),
+    budget: new Budget(rig, root),
+    model: models(session),
+    progress: showProgress(session.output),
+  };
+}
+
+/** Connects each of the rig's models when it is first asked, or `instead` in its place. */
+export function models(session: Session, instead?: ModelSettings): (name: string) => Model {
+  const { rig, secrets, clock, env } = session;
+  const http = createHttp(env);
+  const connected = new Map<string, Model>();
+  return (name) => {
+    const settings = instead ?? (own(rig.models, name) as ModelSettings);
+    const model = connected.get(name) ?? connectModel(settings, { http, secrets, clock });
+    connected.set(name, model);
+    return model;
+  };
+}

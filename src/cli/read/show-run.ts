@@ -1,0 +1,56 @@
+import { prettyJson } from "../../core/json.ts";
+import { type CallEntry, type RunRecord, type Stamped, summarise } from "../../core/run.ts";
+import { oneLine } from "../../core/text.ts";
+import { changesOf } from "../../report/changes.ts";
+import { readJournal } from "../../store/journal.ts";
+import type { Result } from "../command.ts";
+import { runText, usageText } from "../run-text.ts";
+import type { Session } from "../session.ts";
+import { diffText, indented, lines, styled, type Text } from "../text.ts";
+
+export function showRun({ root }: Session, run: RunRecord): Result {
+  const { entries, damage } = readJournal(root, run.id);
+  const changes = changesOf(root, run);
+  const commit = run.commit ?? null;
+  return {
+    json: { ...summarise(run), commit, journal: entries, changes },
+    text: lines([
+      runText(run),
+      ...(commit ? [styled("dim", `  from the rig at ${commit.slice(0, 12)}`)] : []),
+      ...damage.map(({ path, line }) => styled("red", `${root.path(path)}:${line} is damaged`)),
+      ...entries.flatMap(entryText),
+      ...changes.flatMap(({ diff }) => ["", diffText(diff)]),
+    ]),
+  };
+}
+
+function entryText(entry: Stamped): Text[] {
+  switch (entry.type) {
+    case "attempt":
+      return ["", styled("bold", `Attempt ${entry.number}, at ${entry.at}`)];
+    case "step":
+      return [[styled("cyan", `${entry.kind} ${entry.place}`), ` ${oneLine(entry.detail)}`]];
+    case "call":
+      return callText(entry);
+    case "error":
+      return [styled("red", oneLine(entry.message))];
+    default:
+      return [];
+  }
+}
+
+function callText(call: CallEntry): Text[] {
+  const { place, model, system, turns, text, value, problem, usage } = call;
+  const repair = turns.length > 1;
+  return [
+    styled("dim", `┌ ${place} asks ${model} (${usageText(usage)})`),
+    ...(system === undefined || repair ? [] : section("persona", system)),
+    ...section(repair ? "repair" : "prompt", turns.at(-1)?.content ?? ""),
+    ...section("answer", value === undefined ? text : prettyJson(value)),
+    ...(problem === undefined ? [] : [styled("red", `  refused: ${oneLine(problem)}`)]),
+  ];
+}
+
+export function section(title: string, body: string): Text[] {
+  return [styled("dim", `  ${title}`), indented(body, 4)];
+}

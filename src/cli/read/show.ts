@@ -1,0 +1,29 @@
+import { familyOf } from "../../check/catalogue.ts";
+import { UsageError } from "../../core/errors.ts";
+import type { RunRecord } from "../../core/run.ts";
+import { describeOpen, openRuns } from "../../store/open-runs.ts";
+import { readRun, runsOn } from "../../store/runs.ts";
+import type { Result } from "../command.ts";
+import type { Session } from "../session.ts";
+import { listRuns, warnIfPending } from "./runs.ts";
+import { showRun } from "./show-run.ts";
+
+export default function (session: Session, { what }: { what: string }): Result {
+  const run = findRun(session, what);
+  if (!run) throw new UsageError(`there is no run "${what}". List them with: cronrig runs`);
+  return showRun(session, run);
+}
+
+/** A run by its id; or a job's latest, over all or as `job/2027-03-01` on one day. */
+export function findRun(session: Session, name: string): RunRecord | undefined {
+  const { root, jobs } = session;
+  const isJob = /^[\w.-]+$/.test(name) && jobs.members(familyOf(name));
+  if (isJob && jobs.list().some((job) => name === job.name || name === job.family)) {
+    return listRuns(session, name, 1)[0];
+  }
+  warnIfPending(session);
+  const open = openRuns(root).find(({ id }) => id === name);
+  if (open) return describeOpen(root, open);
+  const [, job, date] = /^(\w[\w.-]*)\/(\d{4}-\d\d-\d\d)$/.exec(name) ?? [];
+  return job && date ? runsOn(root, job, date).at(-1) : readRun(root, name);
+}

@@ -1,0 +1,141 @@
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Job } from "../../check/job.ts";
+import { checkRig } from "../../check/validate.ts";
+import { worstMonth } from "../../check/worst-case.ts";
+import { virtualClock } from "../../core/clock.ts";
+import { addUsage, NO_USAGE, type Outcome, type Usage } from "../../core/run.ts";
+import { formatCost, grouped, plural } from "../../core/text.ts";
+import { Budget } from "../../engine/budget.ts";
+import type { Parts } from "../../engine/parts.ts";
+import { rehearse } from "../../engine/rehearse.ts";
+import { writeReport } from "../../report/report.ts";
+import { gitCommitOf } from "../../rig/git-commit.ts";
+import { Problems } from "../../rig/problems.ts";
+import { parseInstant, shiftDate, slotAt } from "../../schedule/slot.ts";
+import { localDisk } from "../../store/disk.ts";
+import { Root } from "../../store/root.ts";
+import { type Result, wholeNumber } from "../command.ts";
+import { EXIT } from "../exit.ts";
+import { models } from "../parts.ts";
+import { outcomeText, usageText } from "../run-text.ts";
+import type { Session } from "../session.ts";
+import { lines, styled, table, type Text } from "../text.ts";
+
+interface Score {
+  outcomes: Partial<Record<Outcome, number>>;
+  usage: Usage;
+  /** The longest first prompt, in tokens. */
+  promptTokens: number;
+  firstFailure?: string;
+}
+
+export default async function (
+  session: Session,
+  input: { days?: string; live?: boolean },
+): Promise<Result> {
+  const days = wholeNumber("--days", input.days ?? "7", 3660);
+  const { rig, output } = session;
+  const problems = new Problems();
+  const jobs = checkRig(session.jobs, problems);
+  problems.throwIfAny();
+
+  const today = slotAt(rig.timezone, session.clock.now()).date;
+  const midnight = (date: string): number => parseInstant(date, rig.timezone) ?? NaN;
+  const [fromMs, untilMs] = [midnight(today), midnight(shiftDate(today, days))];
+  const scores = new Map(jobs.map(({ name }) => [name, newScore()]));
+  const parts = rehearsalParts(session, fromMs, input.live ?? false, scores);
+  const { root, clock } = parts;
+
+  output.live(() => `rehearsing ${slotAt(rig.timezone, clock.now()).date}`);
+  await rehearse(parts, input.live ? jobs : jobs.map(withoutSecrets), untilMs, (run) => {
+    const score = scores.get(run.job) ?? newScore();
+    score.outcomes[run.outcome] = (score.outcomes[run.outcome] ?? 0) + 1;
+    score.usage = addUsage(score.usage, run.usage);
+    if (run.outcome === "failed") score.firstFailure ??= `${run.id} failed: ${run.reason}`;
+  });
+  await clock.sleep(Math.max(untilMs - 1 - clock.now(), 0));
+  const title = `Rehearsal of ${rig.name}`;
+  const report = writeReport({ rig, root, jobs, attention: [], days, title });
+
+  const rows = jobs.map((job) => {
+    const { promptTokens, firstFailure, ...score } = scores.get(job.name) ?? newScore();
+    const worst = worstMonth(rig, job, fromMs, promptTokens);
+    return { job: job.name, ...score, worst_month: worst, failure: firstFailure ?? null };
+  });
+  const worst = rows.reduce((sum, row) => addUsage(sum, row.worst_month), NO_USAGE);
+  const failures = rows.flatMap(({ failure }) => (failure ? [styled("red", failure)] : []));
+  const model = input.live ? "the real models" : "the offline model";
+  return {
+    json: { root: root.dir, report, jobs: rows, worst_month: worst },
+    text: lines([
+      `Rehearsed ${plural(days, "day")} from ${today}, with ${model}.\n`,
+      table(rows.map((row) => [row.job, tallyText(row.outcomes), usageText(row.usage)])),
+      ...failures,
+      `\nWorst case a month: ${grouped(worst.input + worst.output)} tokens, cost ` +
+        `${formatCost(worst.cost)}, if every answer is as long as it may be and needs every repair.`,
+      `Report: ${report}`,
+    ]),
+    exit: failures.length > 0 ? EXIT.failed : EXIT.ok,
+  };
+}
+
+/** A scratch root, a virtual clock and no locks. The real root is never opened. */
+function rehearsalParts(
+  session: Session,
+  fromMs: number,
+  live: boolean,
+  scores: Map<string, Score>,
+): Parts {
+  const { rig, jobs, secrets, signal } = session;
+  const clock = virtualClock(fromMs);
+  const dir = mkdtempSync(join(tmpdir(), `cronrig-${rig.name}-rehearsal-`));
+  const disk = localDisk({ durable: false });
+  const root = new Root({
+    disk,
+    clock,
+    dir,
+    rig: rig.name,
+    gitCommit: gitCommitOf(rig.dir),
+  }).claim();
+  const model = models(session, live ? undefined : { api: "offline" });
+  let score = newScore();
+  return {
+    rig,
+    jobs,
+    root,
+    clock,
+    secrets,
+    signal,
+    lock: () => Promise.resolve(() => undefined),
+    // Real money is spent on one real day, however many are played.
+    budget: new Budget(rig, root, live ? session.clock : clock),
+    model: (name) => async (question) => {
+      const reply = await model(name)(question);
+      const tokens = question.turns.length === 1 ? (reply.tokens?.input ?? 0) : 0;
+      score.promptTokens = Math.max(score.promptTokens, tokens);
+      return reply;
+    },
+    progress(event) {
+      if (event.type === "attempt") score = scores.get(event.run.split("/")[0] ?? "") ?? score;
+    },
+  };
+}
+
+function withoutSecrets(job: Job): Job {
+  return { ...job, needs: { ...job.needs, secrets: new Set() } };
+}
+
+function newScore(): Score {
+  return { outcomes: {}, usage: NO_USAGE, promptTokens: 0 };
+}
+
+function tallyText(outcomes: Score["outcomes"]): Text {
+  const counts = Object.entries(outcomes) as [Outcome, number][];
+  if (counts.length === 0) return styled("dim", "no slots");
+  return counts.map(([outcome, count], index) => [
+    `${index > 0 ? ", " : ""}${grouped(count)} `,
+    outcomeText(outcome),
+  ]);
+}

@@ -1,0 +1,65 @@
+import { Fault } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
+import { type Files, type Request, type StepContext, Stop } from "../steps/context.ts";
+import { Refusal } from "../steps/stop.ts";
+import { answer } from "./answers.ts";
+import type { Attempt } from "./attempt.ts";
+import type { Draft } from "./draft.ts";
+import { Workspace } from "./workspace.ts";
+
+/** A fault that already names the step in which it arose. */
+class StepFault extends Fault {}
+
+/** Joins one step to its attempt. */
+export class Context implements StepContext {
+  readonly files: Files;
+  private detail = "";
+
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly draft: Draft,
+    readonly signal: AbortSignal,
+    readonly place = "",
+  ) {
+    this.files = new Workspace(attempt.parts.rig, attempt.job.policy, attempt.view, draft);
+  }
+
+  ask(request: Request): Promise<Json> {
+    return answer(this.attempt, this, request);
+  }
+
+  decide({ approved, reason, proposal }: Parameters<StepContext["decide"]>[0]): void {
+    const decision = { place: this.place, approved, reason };
+    this.attempt.decisions.push(decision);
+    this.attempt.memory.note({ type: "decision", ...decision, proposal });
+    this.note(`${approved ? "approved" : "rejected"}: ${reason}`);
+  }
+
+  note(detail: string): void {
+    this.detail = detail;
+  }
+
+  async step<Result>(
+    { name, kind }: { name: string; kind: string },
+    work: (context: StepContext) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const { parts, memory } = this.attempt;
+    const place = this.place === "" ? name : `${this.place}.${name}`;
+    const inner = new Context(this.attempt, this.draft, this.signal, place);
+    let ok = true;
+    parts.progress({ type: "step", place, kind });
+    try {
+      this.signal.throwIfAborted();
+      return await work(inner);
+    } catch (error) {
+      ok = error instanceof Stop;
+      if (!(error instanceof Fault || error instanceof Stop)) throw error;
+      inner.note(parts.secrets.maskError(error.message));
+      const named = error instanceof StepFault || error instanceof Refusal || error instanceof Stop;
+      throw named ? error : new StepFault(`${place}: ${error.message}`, error);
+    } finally {
+      memory.note({ type: "step", place, kind, detail: inner.detail });
+      parts.progress({ type: "stepped", place, kind, detail: inner.detail, ok });
+    }
+  }
+}

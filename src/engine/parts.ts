@@ -1,0 +1,38 @@
+import type { Catalogue } from "../check/catalogue.ts";
+import type { Clock } from "../core/clock.ts";
+import type { Model } from "../core/model.ts";
+import type { Secrets } from "../core/secrets.ts";
+import type { Rig } from "../rig/rig.ts";
+import type { Slot } from "../schedule/slot.ts";
+import type { Lock } from "../store/lock.ts";
+import type { Root } from "../store/root.ts";
+import type { Budget } from "./budget.ts";
+
+/** The world, as the engine sees it. A timer, a terminal and a rehearsal differ only in these. */
+export interface Parts {
+  rig: Rig;
+  jobs: Catalogue;
+  root: Root;
+  clock: Clock;
+  lock: Lock;
+  secrets: Secrets;
+  budget: Budget;
+  model(name: string): Model;
+  /** Asks the process to stop. */
+  signal: AbortSignal;
+  progress(event: Progress): void;
+}
+
+export type Progress =
+  | { type: "attempt"; run: string; number: number }
+  | { type: "step"; place: string; kind: string }
+  | { type: "stepped"; place: string; kind: string; detail: string; ok: boolean }
+  | { type: "wait"; reason: string; ms?: number }
+  | { type: "notice"; message: string };
+
+export interface Run {
+  id: string;
+  slot: Slot;
+  /** No attempt starts from this instant on. */
+  closesMs: number;
+}

@@ -1,0 +1,85 @@
+import type { Job } from "../check/job.ts";
+import type { RunRecord } from "../core/run.ts";
+import { listSeeds } from "../rig/seeds.ts";
+import { settle } from "../store/finish.ts";
+import { journalWriter, readJournal } from "../store/journal.ts";
+import { markOpen } from "../store/open-runs.ts";
+import { recordOutcome } from "../store/outcomes.ts";
+import { parseRunId } from "../store/run-paths.ts";
+import { plantSeeds } from "../store/seeds.ts";
+import { hindrance } from "./after.ts";
+import { type Desk, pursue, unstarted } from "./loop.ts";
+import { Memory } from "./memory.ts";
+import type { Parts, Run } from "./parts.ts";
+import { rootView } from "./view.ts";
+
+/** Does the work while no other process has the job. `run` names the result if one does. */
+export async function holding(
+  parts: Parts,
+  job: Job,
+  run: Pick<Run, "id" | "slot">,
+  work: () => Promise<RunRecord>,
+): Promise<RunRecord> {
+  const reason = `another process has ${job.name}`;
+  const release = await parts.lock(job.name, () => parts.progress({ type: "wait", reason }));
+  if (!release) return unstarted(job, run, "busy", `${reason}. Try again when it has ended`);
+  try {
+    settle(parts.root);
+    return await work();
+  } finally {
+    release();
+  }
+}
+
+/** Takes a run up, new or resumed, on the real root. `replaces` is its outcome so far, if any. */
+export async function start(
+  parts: Parts,
+  job: Job,
+  run: Run,
+  replaces: RunRecord | undefined,
+): Promise<RunRecord> {
+  const { root } = parts;
+  const end = (outcome: RunRecord["outcome"], reason: string): RunRecord =>
+    recordEnd(parts, unstarted(job, run, outcome, reason), replaces);
+
+  const hindered = hindrance(parts, job, run.slot);
+  if (hindered) {
+    const { outcome, reason } = hindered;
+    // Only a slot is owed a record, and being refused a late run takes none away.
+    const owed = !parseRunId(run.id)?.byHand && (replaces?.outcome ?? "blocked") === "blocked";
+    const known = replaces?.reason === reason;
+    return owed && !known ? end(outcome, reason) : unstarted(job, run, outcome, reason);
+  }
+
+  const { entries, damage } = readJournal(root, run.id);
+  if (damage[0]) {
+    const { path, line } = damage[0];
+    return end("failed", `${root.path(path)}:${line} is damaged. Restore it, or start a new run`);
+  }
+
+  plantSeeds(root, listSeeds(parts.rig.dir));
+  markOpen(root, { id: run.id, job: job.name, slot: run.slot.iso });
+  const writer = journalWriter(root, run.id);
+  const desk: Desk = {
+    memory: new Memory(entries, writer, replaces),
+    view() {
+      settle(root);
+      return rootView(root);
+    },
+    record(ended, draft, observations) {
+      parts.budget.close();
+      return recordOutcome(root, { run: ended, replaces, observations, changes: draft?.changes() });
+    },
+  };
+  try {
+    return await pursue(parts, job, run, desk);
+  } finally {
+    writer.close();
+  }
+}
+
+/** Records an outcome that rests on nothing that was read. */
+export function recordEnd({ root }: Parts, run: RunRecord, replaces?: RunRecord): RunRecord {
+  const recorded = recordOutcome(root, { run, replaces });
+  return recorded.kind === "recorded" ? recorded.run : run;
+}

@@ -1,0 +1,81 @@
+import type { JobSettings } from "../check/job.ts";
+import { describeProblem, type Problem } from "../core/errors.ts";
+import { type RunRecord, type RunSummary, summarise } from "../core/run.ts";
+import { plural } from "../core/text.ts";
+import { pendingRecord } from "../store/finish.ts";
+import { readHead } from "../store/heads.ts";
+import { describeOpen, openRuns } from "../store/open-runs.ts";
+import type { Root } from "../store/root.ts";
+import { parseRunId } from "../store/run-paths.ts";
+import { lostSlots } from "../store/slots.ts";
+
+export interface Status {
+  ok: boolean;
+  jobs: JobStatus[];
+  problems: string[];
+}
+
+export interface JobStatus {
+  job: string;
+  last: RunSummary | null;
+  /** The next slot. */
+  next: string | null;
+}
+
+/** How the root stands now. It reads each job's head, and none of its history. */
+export function statusOf(root: Root, jobs: JobSettings[], invalid: Problem[]): Status {
+  const nowMs = root.clock.now();
+  const open = new Map(openRuns(root).map((run) => [run.job, run]));
+  const problems = [...invalid.map(describeProblem), ...rootProblems(root)];
+
+  const rows = jobs.map(({ name, schedule, enabled }): JobStatus => {
+    const head = readHead(root, name);
+    const started = open.get(name);
+    const last = started ? describeOpen(root, started) : head.last;
+    if (enabled && last) problems.push(...troubleWith(last));
+    const [lost] = enabled && schedule ? lostSlots(head, schedule, nowMs) : [];
+    if (lost && last?.outcome !== "running") {
+      problems.push(
+        `${name} has not been fired since its slot at ${lost.iso}. Run: cronrig doctor`,
+      );
+    }
+    const next = enabled ? schedule?.next(nowMs).iso : undefined;
+    return { job: name, last: last ? summarise(last) : null, next: next ?? null };
+  });
+  return { ok: problems.length === 0, jobs: rows, problems };
+}
+
+function troubleWith({ id, job, slot, outcome, reason }: RunRecord): string[] {
+  const again = `cronrig run ${job}${parseRunId(id)?.byHand ? "" : ` --slot ${slot}`}`;
+  switch (outcome) {
+    case "failed":
+      return [`${id} failed: ${reason}. See: cronrig show ${id}`];
+    case "missed":
+      return [`${id} was missed: ${reason}. To run it late: ${again}`];
+    case "blocked":
+      return [`${id} is blocked: ${reason}`];
+    case "interrupted":
+      return [`${id} was interrupted. To resume it: ${again}`];
+    default:
+      return [];
+  }
+}
+
+function rootProblems(root: Root): string[] {
+  const problems: string[] = [];
+  const pending = pendingRecord(root);
+  if (pending) {
+    problems.push(
+      `commit ${pending.number} is safe, but its files are not all in place yet. ` +
+        "The next run finishes it, or names what is in the way",
+    );
+  }
+  const conflicts = root.names("conflicts").length;
+  if (conflicts > 0) {
+    problems.push(
+      `${plural(conflicts, "commit")} met a hand edit, which was kept. The committed versions ` +
+        `are in ${root.path("conflicts")}: merge what you want, then delete them`,
+    );
+  }
+  return problems;
+}
