@@ -7,7 +7,7 @@ import type { JobSurvey, Reader } from "./survey.ts";
 
 const MAX_RUNS = 5;
 const MAX_PER_RUN = 3;
-const MAX_LINES = 12;
+const MAX_LINES = 20;
 
 /** What models said that reached no file. */
 export function answersSection(reader: Reader, jobs: JobSurvey[]): string[] {
@@ -18,8 +18,8 @@ export function answersSection(reader: Reader, jobs: JobSurvey[]): string[] {
     return [...shown.flat(), ...leftOut(totalOf(samples) - shown.length, noun, advice)];
   };
   return section("## Rejected and malformed answers", [
-    ...list("malformed", "malformed answer", malformed),
-    ...list("rejected", "rejected proposal", rejected),
+    ...list("malformed", "other malformed answer", malformed),
+    ...list("rejected", "other rejected proposal", rejected),
   ]);
 }
 

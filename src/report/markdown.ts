@@ -35,16 +35,16 @@ export function excerpt(text: string, maxLines: number, columns = PAGE_COLUMNS):
   return [...lines.slice(0, maxLines), `… cut from ${plural(text.length, "character")}`];
 }
 
-/** Each line keeps its indent, and so does what is folded under it. */
+/** What is folded hangs under its line's indent and bullet. */
 export function wrap(text: string, columns: number): string[] {
   return inert(text)
     .replaceAll("\t", "  ")
     .split("\n")
     .flatMap((line) => {
       if (stringWidth(line) <= columns) return line;
-      const indent = " ".repeat(Math.min(line.search(/[^ ]|$/), Math.floor(columns / 2)));
-      const folded = wrapAnsi(line, columns - indent.length, { hard: true });
-      return folded.split("\n").map((part) => indent + part);
+      const lead = /^ *(- )?/.exec(line.slice(0, columns / 2))?.[0] ?? "";
+      const folded = wrapAnsi(line.slice(lead.length), columns - lead.length, { hard: true });
+      return (lead + folded.replaceAll("\n", `\n${" ".repeat(lead.length)}`)).split("\n");
     });
 }
 

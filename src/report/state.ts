@@ -7,7 +7,7 @@ import type { JobSurvey, Reader } from "./survey.ts";
 
 const MAX_RUNS = 8;
 const MAX_FILES = 4;
-const DIFF = { maxLines: 24, maxBytes: 1024 * 1024 };
+const DIFF = { maxLines: 40, maxBytes: 1024 * 1024 };
 const LINE_CHARACTERS = 800;
 
 export function stateSection(reader: Reader, jobs: JobSurvey[]): string[] {

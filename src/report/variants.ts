@@ -7,7 +7,7 @@ import { countOf, type JobSurvey, type Reader } from "./survey.ts";
 const MAX_FAMILIES = 6;
 const MAX_VARIANTS = 6;
 const MAX_STEPS = 3;
-const MAX_LINES = 24;
+const MAX_LINES = 40;
 const GUTTER = " │ ";
 const HALF_COLUMNS = Math.floor((PAGE_COLUMNS - GUTTER.length) / 2);
 

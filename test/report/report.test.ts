@@ -114,9 +114,9 @@ test("sections are capped, and a frequent job leaves room for a rare one", () =>
   expect(text.match(/(?<=_Left out: ).*(?=\._)/g)).toEqual([
     "5 problems",
     "33 other changes",
-    "35 malformed answers",
+    "35 other malformed answers",
   ]);
-  expect(text.length).toBeLessThan(16_000);
+  expect(text.length).toBeLessThan(20_000);
 });
 
 test("history before the span is never read", () => {
