@@ -6,9 +6,11 @@ import tseslint from "typescript-eslint";
 const ROWS = [
   ["cli"],
   ["host", "report", "backup"],
-  ["engine", "check", "units"],
+  ["engine", "units"],
+  ["check"],
   ["steps", "store", "models", "sandbox", "channels"],
-  ["rig", "template", "schedule", "policy", "http"],
+  ["rig", "template"],
+  ["schedule", "policy", "http"],
   ["core"],
 ];
 

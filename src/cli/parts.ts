@@ -1,3 +1,4 @@
+import { Fault } from "../core/errors.ts";
 import { own } from "../core/json.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
 import { Budget } from "../engine/budget.ts";
@@ -32,7 +33,8 @@ export function models(session: Session, instead?: ModelSettings): (name: string
   const http = createHttp(env);
   const connected = new Map<string, Model>();
   return (name) => {
-    const settings = instead ?? (own(rig.models, name) as ModelSettings);
+    const settings = instead ?? own(rig.models, name);
+    if (!settings) throw new Fault(`rig.yaml has no model "${name}". Add it`);
     const model = connected.get(name) ?? connectModel(settings, { http, secrets, clock });
     connected.set(name, model);
     return model;

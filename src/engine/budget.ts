@@ -16,7 +16,7 @@ export interface Reservation {
   /** When the call will be over, at the latest. */
   forMs: number;
   signal: AbortSignal;
-  onWait(reason: string): void;
+  onWait: (reason: string) => void;
 }
 
 /** Holds all processes that share a root to the rig's limits. */
