@@ -1,6 +1,6 @@
 // npm run bench [-- NAME… | --cpu | --write]. docs/performance.md gives the method.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus, tmpdir } from "node:os";
+import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { startSampleModel } from "../scripts/build/sample-rig.ts";
@@ -32,10 +32,11 @@ async function main(): Promise<void> {
 
   const clock = flags.cpu ? "cpu" : "wall";
   const chosen = Object.entries(GOALS).filter(([name]) => !names.length || names.includes(name));
+  const load = `Load average at the start: ${loadavg()[0]?.toFixed(1)}.`;
   const rows = await measure(chosen, clock);
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}`;
   const caption = `${flags.cpu ? "CPU" : "Wall"} time, Node ${process.versions.node}, ${machine}.`;
-  const figures = `\n${caption}\n\n${table(rows)}\n\n`;
+  const figures = `\n${caption} ${load}\n\n${table(rows)}\n\n`;
   process.stdout.write(figures);
 
   if (flags.write && !process.exitCode) {

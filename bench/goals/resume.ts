@@ -14,10 +14,11 @@ export const resume: Goal = async (bench) => {
     langgraph: () => afterKill(peer(bench, "langgraph", 2)),
     babysitter: () => afterKill(peer(bench, "babysitter", 2)),
   });
-  const time = { work: "resume after SIGKILL", ours: ours.ms };
+  // Most of a resume is waiting, which CPU time would hide.
+  const time = { work: "resume after SIGKILL (wall time)", ours: ours.wallMs };
   return [
     { ...time, against: "a fixed limit", theirs: 6000, most: 1 },
-    { ...time, against: "LangGraph", theirs: langgraph.ms },
-    { ...time, against: "Babysitter", theirs: babysitter.ms },
+    { ...time, against: "LangGraph", theirs: langgraph.wallMs },
+    { ...time, against: "Babysitter", theirs: babysitter.wallMs },
   ];
 };

@@ -21,7 +21,9 @@ export interface Command {
 export type Contestant = () => Command | Promise<Command>;
 
 export interface Sample {
+  /** By the chosen clock. */
   ms: number;
+  wallMs: number;
   peakMiB: number;
 }
 
@@ -53,8 +55,8 @@ export class Bench {
       }
     }
     const medians = entries.map(({ name, samples }) => {
-      const ms = median(samples.map((sample) => sample.ms));
-      return [name, { ms, peakMiB: median(samples.map((sample) => sample.peakMiB)) }];
+      const middle = (key: keyof Sample): number => median(samples.map((sample) => sample[key]));
+      return [name, { ms: middle("ms"), wallMs: middle("wallMs"), peakMiB: middle("peakMiB") }];
     });
     return Object.fromEntries(medians) as Record<Name, Sample>;
   }
@@ -66,7 +68,7 @@ export class Bench {
       throw new Error(`node ${command.args.join(" ")}: exit ${code} after ${calls}\n${output}`);
     }
     const { cpuMs, peakMiB } = JSON.parse(probed) as { cpuMs: number; peakMiB: number };
-    return { ms: this.clock === "cpu" ? cpuMs : wallMs, peakMiB };
+    return { ms: this.clock === "cpu" ? cpuMs : wallMs, wallMs, peakMiB };
   }
 
   /** Sends SIGKILL while the command waits for its last answer. */

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import { PACKAGE_DIR } from "../../src/core/package.ts";
+import { standIns } from "./stand-ins.ts";
 import { precompiledValidators } from "./validators.ts";
 
 /** Each of these is a bundle of its own, which is read only by a command that imports it. */
@@ -57,7 +58,7 @@ export async function bundleProgram(): Promise<Bundle[]> {
   const main = await bundle("main", {
     ...CACHED,
     entryPoints: ["src/cli/main.ts"],
-    plugins: [launcherModules(used), needlessLibraries, precompiledValidators],
+    plugins: [launcherModules(used), standIns, precompiledValidators],
   });
   const libraries = [...used].map((id) => bundle(vendorName(id), { ...CACHED, entryPoints: [id] }));
   return [...(await Promise.all(libraries)), main].map(withHashLine);
@@ -100,28 +101,3 @@ function launcherModules(used: Set<string>): Plugin {
     },
   };
 }
-
-/** By importer: a library that costs start-up time, and what serves in its place. */
-const NEEDLESS = [
-  // It queues calls when file descriptors run out, and patches `fs` and `process` to do so.
-  { library: "graceful-fs", importer: "proper-lockfile", standIn: 'require("node:fs")' },
-  // Handlebars does without it unless asked for a source map.
-  { library: "source-map", importer: "handlebars", standIn: "{}" },
-];
-
-const needlessLibraries: Plugin = {
-  name: "needless-libraries",
-  setup(plugin) {
-    for (const { library, importer, standIn } of NEEDLESS) {
-      const filter = new RegExp(`^${library}$`);
-      plugin.onResolve({ filter }, (found) =>
-        found.importer.includes(`/node_modules/${importer}/`)
-          ? { path: library, namespace: "stand-in" }
-          : undefined,
-      );
-      plugin.onLoad({ filter, namespace: "stand-in" }, () => ({
-        contents: `module.exports = ${standIn};`,
-      }));
-    }
-  },
-};
