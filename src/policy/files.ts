@@ -1,18 +1,18 @@
 import { Fault } from "../core/errors.ts";
 import { type Glob, parseGlob } from "./glob.ts";
-import { cleanPath, lineage } from "./path.ts";
+import { cleanPath, flawIn, lineage } from "./path.ts";
 
 export type Access = "read" | "write";
 
 /** Which state files a job may touch. Deny beats allow, and what is not allowed is denied. */
 export class FilePolicy {
-  private readonly denied: { source: string; folded: Glob }[];
+  private readonly denied: { glob: Glob; folded: Glob }[];
 
   constructor(
     readonly allowed: Record<Access, Glob[]>,
     denied: Glob[],
   ) {
-    this.denied = denied.map(({ source }) => ({ source, folded: parseGlob(fold(source)) }));
+    this.denied = denied.map((glob) => ({ glob, folded: foldGlob(glob) }));
   }
 
   /** The path's one spelling, or a Fault that says why it is off limits. */
@@ -33,7 +33,8 @@ export class FilePolicy {
   }
 
   permits(access: Access, path: string): boolean {
-    return this.allows(access, path.normalize("NFC")) && this.denial(path) === undefined;
+    const clean = path.normalize("NFC");
+    return !flawIn(path) && this.allows(access, clean) && this.denial(clean) === undefined;
   }
 
   private allows(access: Access, path: string): boolean {
@@ -43,8 +44,23 @@ export class FilePolicy {
   /** A rule that names a folder also covers all that is in it. */
   private denial(path: string): string | undefined {
     if (this.denied.length === 0) return undefined;
-    const paths = lineage(fold(path));
-    return this.denied.find(({ folded }) => paths.some((part) => folded.matches(part)))?.source;
+    const written = lineage(path);
+    const alike = lineage(fold(path));
+    // Folding alone could lose a match: `[!a-z]` takes "A" but not "a", and `?` "ß" but not "ss".
+    const rule = this.denied.find(
+      ({ glob, folded }) =>
+        written.some((part) => glob.matches(part)) || alike.some((part) => folded.matches(part)),
+    );
+    return rule?.glob.source;
+  }
+}
+
+function foldGlob(glob: Glob): Glob {
+  try {
+    return parseGlob(fold(glob.source));
+  } catch {
+    // Folding can break a sound pattern: it turns [Z-a] round, and makes syntax of a full-width ［.
+    return glob;
   }
 }
 

@@ -1,4 +1,3 @@
-import picomatch from "picomatch/posix.js";
 import { Fault } from "../core/errors.ts";
 import { flawIn } from "./path.ts";
 
@@ -11,25 +10,85 @@ export interface Glob {
   depth: number;
 }
 
-/** `*`, `**`, `?`, `[a-z]` and `{a,b}`. Dotfiles are matched like any other. */
-export function parseGlob(text: string): Glob {
-  const source = text.normalize("NFC").replace(/^\.\//, "").replace(/\/$/, "/**");
-  const flaw = source.startsWith("!")
-    ? "starts with !, but a pattern cannot be negated. List it under deny, without the !"
-    : flawIn(source);
-  if (flaw) throw new Fault(`the pattern ${JSON.stringify(text)} ${flaw}`);
+type Refuse = (flaw: string) => never;
 
+const MOST_CHOICES = 256;
+/** A set, as in `[!a-z]`, or else one character. */
+const TOKEN = /\[([!^]?)([^\]]+)\]|[^]/gu;
+
+/**
+ * `*`, `**`, `?`, `[a-z]`, `[!a-z]` and `{a,b}`. Every other character stands for itself, and
+ * dotfiles are matched like any other. Glob libraries give `"`, `+`, `$` and `(` meanings of their
+ * own and let a malformed pattern match nothing, either of which would make a deny rule fail open.
+ */
+export function parseGlob(text: string): Glob {
+  const refuse: Refuse = (flaw) => {
+    throw new Fault(`the pattern ${JSON.stringify(text)} ${flaw}`);
+  };
+  const source = text.normalize("NFC").replace(/^\.\//, "").replace(/\/$/, "/**");
+  if (source.startsWith("!")) {
+    refuse("starts with !, but a pattern cannot be negated. List it under deny, without the !");
+  }
+  const flaw = flawIn(source);
+  if (flaw) refuse(flaw);
+
+  const choices = expand(source, refuse).map((choice) => translate(choice, refuse));
+  const expression = new RegExp(`^(?:${choices.join("|")})$`, "u");
   const names = source.split("/");
   const wild = names.findIndex((name) => /[*?[{]/.test(name));
   const folders = names.slice(0, wild);
-  // Picomatch would read these three as a regular expression's.
-  const pattern = source.replace(/[()|]/g, "[$&]");
   return {
     source,
-    matches: wild < 0 ? (path) => path === source : picomatch(pattern, OPTIONS),
+    matches: (path) => expression.test(`${path}/`),
     base: folders.map((name) => `${name}/`).join(""),
     depth: source.includes("**") ? Infinity : names.length - folders.length,
   };
 }
 
-const OPTIONS = { dot: true, noextglob: true, nonegate: true, posix: true };
+/** `a.{md,txt}` as `a.md` and `a.txt`. */
+function expand(source: string, refuse: Refuse): string[] {
+  const patterns = new Set([source]);
+  // A set's iterator also visits what is added meanwhile.
+  for (const pattern of patterns) {
+    const [, before, inside, after] = /^(.*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(pattern) ?? [];
+    if (inside === undefined) continue;
+    patterns.delete(pattern);
+    for (const choice of inside.split(",")) patterns.add(`${before}${choice}${after}`);
+    if (patterns.size > MOST_CHOICES) refuse(`has over ${MOST_CHOICES} choices. Use * for some`);
+  }
+  return [...patterns];
+}
+
+/** An expression in which each name, the last included, ends with a slash. */
+function translate(pattern: string, refuse: Refuse): string {
+  const flaw = flawIn(pattern);
+  if (flaw) refuse(flaw);
+  const parts = pattern.split("/").map((name, index, { length }) => {
+    if (name === "**") return index === length - 1 ? "(?:[^/]+/)+" : "(?:[^/]+/)*";
+    if (name.includes("**")) refuse("has ** inside a name. Set it apart, as in notes/**/*.md");
+    return `${[...name.matchAll(TOKEN)].map((token) => translateToken(token, refuse)).join("")}/`;
+  });
+  return parts.join("");
+}
+
+function translateToken([token, not, members]: RegExpExecArray, refuse: Refuse): string {
+  if (token === "*") return "[^/]*";
+  if (token === "?") return "[^/]";
+  if (token === "[") refuse("has a [ that is not closed. Write a set as in [a-z], or [[] for a [");
+  if (token === "{") refuse("has a { that is no choice. Write it as in {a,b}, or [{] for a {");
+  if (members === undefined) return literal(token);
+
+  const ranges = [...members.matchAll(/(.)(?:-(.))?/gu)].map(([range, from = "", to = from]) => {
+    if (codeOf(from) > codeOf(to)) refuse(`has the falling range ${range}. Turn it round`);
+    return `${literal(from)}-${literal(to)}`;
+  });
+  return `(?!/)[${not ? "^" : ""}${ranges.join("")}]`;
+}
+
+function literal(character: string): string {
+  return `\\u{${codeOf(character).toString(16)}}`;
+}
+
+function codeOf(character: string): number {
+  return character.codePointAt(0) ?? 0;
+}

@@ -31,7 +31,7 @@ function same([a, b]: unknown[]): boolean {
   return a === b || isDeepStrictEqual(a ?? null, b ?? null);
 }
 
-function refuse(helper: string, wanted: string, value: unknown): never {
+export function refuse(helper: string, wanted: string, value: unknown): never {
   const found = clip(JSON.stringify(value ?? null), 60);
   const advice = found === "null" ? ". Give it a default, as in (or value 0)" : "";
   throw new Fault(`${helper} needs ${wanted}, but got ${found}${advice}`);

@@ -1,11 +1,10 @@
 import Handlebars from "handlebars";
 import { messageOf } from "../core/errors.ts";
-import { isObject, type Json } from "../core/json.ts";
+import type { Json } from "../core/json.ts";
 import { ANY, type Fields, type Shape, TEXT } from "../core/shape.ts";
 import { clip } from "../core/text.ts";
 import { type Complain, TemplateChecker } from "./checker.ts";
-import { asText, HELPERS, type Scope } from "./helpers.ts";
-import { call, type Program, programOf } from "./syntax.ts";
+import type { Scope } from "./helpers.ts";
 
 export interface Template<Result = string> {
   shape: Shape;
@@ -22,30 +21,33 @@ export function textTemplate(source: string, scope: Fields, complain: Complain):
   const program = source.includes("{{") ? parse(source, complain) : undefined;
   if (!program) return constant(source, TEXT);
   const checker = new TemplateChecker(scope, complain);
-  checker.program(program);
-  const render = compile(program);
-  return { shape: TEXT, uses: checker.uses, render: (values) => render(values, RUNTIME) };
+  const render = checker.program(program);
+  return {
+    shape: TEXT,
+    uses: checker.uses,
+    render: (values) => render({ scope: values, passes: [] }),
+  };
 }
 
 /** Exactly one `{{…}}` gives the value itself. Anything else gives text. */
 export function valueTemplate(source: string, scope: Fields, complain: Complain): Template<Json> {
   if (!source.includes("{{")) return constant(source, TEXT);
-  const program = parse(source.trim(), complain);
+  const program = parse(source, complain);
   if (!program) return constant(null, ANY);
-  const [only, ...others] = program.body;
+  const [only, ...others] = program.body.filter((statement) => !isBlank(statement));
   if (only?.type !== "MustacheStatement" || others.length > 0) {
     return textTemplate(source, scope, complain);
   }
   const checker = new TemplateChecker(scope, complain);
-  const { node, shape } = checker.mustache(only as hbs.AST.MustacheStatement);
-  const render = compile(programOf(call("$keep", [node])));
+  const { shape, evaluate } = checker.mustache(only as hbs.AST.MustacheStatement);
+  // Blanks around a list are YAML's doing, but those around text are part of that text.
+  const padded = program.body.length > 1 ? textTemplate(source, scope, () => undefined) : undefined;
   return {
     shape,
     uses: checker.uses,
     render(values) {
-      const kept: Kept = { value: null };
-      render(values, { ...RUNTIME, data: { kept } });
-      return kept.value;
+      const value = (evaluate({ scope: values, passes: [] }) ?? null) as Json;
+      return padded && typeof value === "string" ? padded.render(values) : value;
     },
   };
 }
@@ -60,12 +62,12 @@ export function expression(source: string, scope: Fields, complain: Complain): T
   return valueTemplate(`{{${bare}}}`, scope, complain);
 }
 
-function parse(source: string, complain: Complain): Program | undefined {
+/** {{(day -1)}} can only mean {{day -1}}, but Handlebars refuses it. */
+const BRACKETED = /(?<!\\)(\{\{~?\s*)\(((?:"[^"]*"|'[^']*'|[^{}"'])*)\)(\s*~?\}\})/g;
+
+function parse(source: string, complain: Complain): hbs.AST.Program | undefined {
   try {
-    // {{(day -1)}} can only mean {{day -1}}, but Handlebars refuses it.
-    const plain = source.replace(/(?<!\\)\{\{\s*\(([^{}]*)\)\s*\}\}/g, "{{$1}}");
-    // Handlebars trims around blocks when it compiles, so this must not do it too.
-    return Handlebars.parseWithoutProcessing(plain);
+    return Handlebars.parse(source.replace(BRACKETED, "$1$2$3"));
   } catch (error) {
     const words = messageOf(error);
     const line = Number(/ on line (\d+)| - (\d+):\d+$/.exec(words)?.slice(1).find(Boolean) ?? 1);
@@ -79,34 +81,8 @@ function parse(source: string, complain: Complain): Program | undefined {
   }
 }
 
-interface Kept {
-  value: Json;
-}
-interface HelperOptions {
-  data: { root: Scope; kept: Kept };
-}
-
-const engine = Handlebars.create();
-const RUNTIME = { allowProtoPropertiesByDefault: false, allowProtoMethodsByDefault: false };
-
-// Every name begins with $, which no step's id can, so none is ever mistaken for the other.
-engine.registerHelper({
-  $text: (value: unknown) => asText(value),
-  $keep(value: Json | undefined, { data }: HelperOptions) {
-    data.kept.value = value ?? null;
-    return "";
-  },
-  $ifOwn: (item: unknown, name: string, inner: unknown, outer: unknown) =>
-    isObject(item) && Object.hasOwn(item, name) ? inner : outer,
-});
-for (const [name, helper] of Object.entries(HELPERS)) {
-  engine.registerHelper(`$${name}`, (...values: unknown[]) => {
-    const { data } = values.pop() as HelperOptions;
-    return helper.call(values, data.root);
-  });
-}
-
-/** Lazy: nothing is compiled until the first render. */
-function compile(program: Program): Handlebars.TemplateDelegate {
-  return engine.compile(program, { noEscape: true });
+function isBlank(statement: hbs.AST.Statement): boolean {
+  return (
+    statement.type === "ContentStatement" && !(statement as hbs.AST.ContentStatement).value.trim()
+  );
 }
