@@ -64,9 +64,18 @@ export class Schedule {
         const ms = instantOf(zone, wallMs);
         if ((ms - lastMs) * direction <= 0) continue;
         lastMs = ms;
-        // A gap that ends at midnight must not carry a slot over to the next date.
-        yield { ...slotAt(zone, ms), date: date.toISOString().slice(0, 10) };
+        yield this.slotOn(date, ms);
       }
     }
+  }
+
+  /**
+   * A gap that ends at midnight must not carry a slot over to the next date, unless that date has
+   * a slot of its own at midnight: then the two are one.
+   */
+  private slotOn(date: Date, ms: number): Slot {
+    const slot = slotAt(this.zone, ms);
+    const isDueAnyway = this.timesMs[0] === 0 && firesOn(this.cron, new Date(slot.date));
+    return isDueAnyway ? slot : { ...slot, date: date.toISOString().slice(0, 10) };
   }
 }

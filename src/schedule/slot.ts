@@ -30,7 +30,8 @@ export function shiftDate(date: string, days: number): string {
   return new Date(Date.parse(date) + days * DAY_MS).toISOString().slice(0, 10);
 }
 
-const INSTANT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d):?(\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/;
+const INSTANT =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d):?(\d\d)(:\d\d(?:\.\d+)?)?(Z|[+-][01]\d:?[0-5]\d)?)?$/;
 
 /** An ISO time, or the one in a run's id. Without an offset it is read in `zone`. */
 export function parseInstant(text: string, zone: string): number | undefined {

@@ -1,4 +1,4 @@
-import { DAY_MS, MINUTE_MS } from "../core/duration.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.ts";
 
 /** An IANA name as the time zone database spells it, or undefined if there is no such zone. */
 export function findZone(name: string): string | undefined {
@@ -9,7 +9,9 @@ export function findZone(name: string): string | undefined {
   try {
     // The list holds one name for each zone; Asia/Kolkata and Europe/Kyiv are among the others.
     const { timeZone } = new Intl.DateTimeFormat("en", { timeZone: name }).resolvedOptions();
-    return askOffsetMs(name, 0) === askOffsetMs(timeZone, 0) ? name : timeZone;
+    // Intl forgives the wrong letter case. TZ and systemd do not.
+    const heard = inZone(name, () => new Intl.DateTimeFormat("en").resolvedOptions().timeZone);
+    return heard === timeZone ? name : timeZone;
   } catch {
     return undefined;
   }
@@ -21,9 +23,13 @@ export function zoneNames(): string[] {
 
 /** How far the zone's clocks are ahead of UTC at an instant. */
 export function offsetMs(zone: string, ms: number): number {
-  const day = Math.floor(ms / DAY_MS);
-  const before = offsetAtStartOf(zone, day);
-  return before === offsetAtStartOf(zone, day + 1) ? before : askOffsetMs(zone, ms);
+  // Offsets are remembered at the ends of ever shorter spans, until one span holds no change.
+  for (const spanMs of [DAY_MS, HOUR_MS]) {
+    const startMs = Math.floor(ms / spanMs) * spanMs;
+    const offset = recallOffsetMs(zone, startMs);
+    if (offset === recallOffsetMs(zone, startMs + spanMs)) return offset;
+  }
+  return recallOffsetMs(zone, Math.floor(ms / MINUTE_MS) * MINUTE_MS);
 }
 
 /**
@@ -41,10 +47,10 @@ export function instantOf(zone: string, wallMs: number): number {
 
 const offsets = new Map<string, number>();
 
-function offsetAtStartOf(zone: string, day: number): number {
-  const key = `${day} ${zone}`;
+function recallOffsetMs(zone: string, ms: number): number {
+  const key = `${ms} ${zone}`;
   let offset = offsets.get(key);
-  if (offset === undefined) offsets.set(key, (offset = askOffsetMs(zone, day * DAY_MS)));
+  if (offset === undefined) offsets.set(key, (offset = askOffsetMs(zone, ms)));
   return offset;
 }
 
@@ -52,10 +58,14 @@ function offsetAtStartOf(zone: string, day: number): number {
 // start, which is a fifth of a whole run.
 function askOffsetMs(zone: string, ms: number): number {
   if (zone === "UTC") return 0;
+  return 0 - inZone(zone, () => new Date(ms).getTimezoneOffset()) * MINUTE_MS;
+}
+
+function inZone<Result>(zone: string, ask: () => Result): Result {
   const original = process.env.TZ;
   process.env.TZ = zone;
-  const minutes = new Date(ms).getTimezoneOffset();
+  const result = ask();
   if (original === undefined) delete process.env.TZ;
   else process.env.TZ = original;
-  return 0 - minutes * MINUTE_MS;
+  return result;
 }
