@@ -1,5 +1,6 @@
 import type { Job } from "../check/job.ts";
 import { formatDuration } from "../core/duration.ts";
+import { Interrupted } from "../core/errors.ts";
 import { NO_USAGE, type Outcome, type RunRecord } from "../core/run.ts";
 import { clip, plural } from "../core/text.ts";
 import type { Recorded } from "../store/outcomes.ts";
@@ -25,65 +26,81 @@ const LONGEST_REASON = 2000;
 
 /** The one loop: attempts, until one of them gives the run its outcome. */
 export async function pursue(parts: Parts, job: Job, run: Run, desk: Desk): Promise<RunRecord> {
-  const { clock, signal } = parts;
+  const { clock } = parts;
   const { memory } = desk;
-  const giveUp = (reason: string): RunRecord =>
-    record(desk, job, run, { outcome: "failed", reason }).run as RunRecord;
-
-  for (let conflicts = 0; ;) {
-    if (memory.spent >= job.retry.attempts) {
-      const cause = memory.lastError ?? "its process ended before the run did";
-      return giveUp(`${cause} (${plural(memory.spent, "attempt")})`);
-    }
+  let retryAtMs = memory.lastError?.notBeforeMs;
+  let conflicts = 0;
+  for (;;) {
+    const reason = await waitToRetry({ parts, job, run, memory }, retryAtMs);
     const view = desk.view();
     const attempt: Attempt = { parts, job, run, memory, view, decisions: [], paid: false };
-    parts.progress({ type: "attempt", run: run.id, number: memory.beginAttempt() });
-    const verdict = await runAttempt(attempt);
+    const verdict: Verdict = reason ? { outcome: "failed", reason } : await make(attempt);
 
-    let { reason } = verdict;
-    let waitMs: number;
     if (verdict.outcome === "failed" && verdict.fault?.passing) {
-      memory.write({ type: "error", message: verdict.reason });
+      const { retryAfterMs } = verdict.fault;
+      const notBeforeMs = retryAfterMs ? clock.now() + retryAfterMs : undefined;
+      memory.setBack({ message: verdict.reason, notBeforeMs });
       const backoffMs = job.retry.backoffMs * 2 ** (memory.spent - 1);
-      waitMs = Math.max(backoffMs, verdict.fault.retryAfterMs ?? 0);
-    } else {
-      const recorded = record(desk, job, run, verdict, attempt);
-      if (recorded.run) return recorded.run;
-      reason = `${recorded.what} changed while the run was working`;
-      const free = !attempt.paid && (conflicts += 1) <= MOST_FREE_CONFLICTS;
-      memory.write({ type: "error", message: reason, free });
-      waitMs = Math.random() * JITTER_MS * Math.min(conflicts + 1, 8);
+      retryAtMs = clock.now() + Math.max(backoffMs, retryAfterMs ?? 0);
+      continue;
     }
 
-    if (memory.spent >= job.retry.attempts) continue;
-    if (clock.now() + waitMs >= run.closesMs) {
-      return giveUp(`${reason} (a retry in ${formatDuration(waitMs)} would not fit the window)`);
-    }
-    parts.progress({ type: "wait", reason: reason ?? "", ms: waitMs });
-    await clock.sleep(waitMs, signal);
+    const recorded = record(desk, attempt, verdict);
+    if (recorded.kind === "recorded") return recorded.run;
+    conflicts += 1;
+    const free = !attempt.paid && conflicts <= MOST_FREE_CONFLICTS;
+    memory.setBack({ message: `${recorded.what} changed while the run was working`, free });
+    retryAtMs = clock.now() + Math.random() * JITTER_MS * Math.min(conflicts, 8);
   }
 }
 
-function record(
-  desk: Desk,
-  job: Job,
-  run: Run,
-  verdict: Verdict,
-  attempt?: Attempt,
-): { run?: RunRecord; what?: string } {
+/** Gives the run's reason for failing, if there can be no further attempt. */
+async function waitToRetry(
+  { parts, job, run, memory }: Pick<Attempt, "parts" | "job" | "run" | "memory">,
+  retryAtMs: number | undefined,
+): Promise<string | undefined> {
+  const { clock, signal } = parts;
+  const cause = memory.lastError?.message ?? "its process ended before the run did";
+  if (memory.spent >= job.retry.attempts) return `${cause} (${plural(memory.spent, "attempt")})`;
+  if (retryAtMs === undefined) return undefined;
+
+  const waitMs = Math.max(retryAtMs - clock.now(), 0);
+  if (retryAtMs >= run.closesMs) {
+    return `${cause} (a retry in ${formatDuration(waitMs)} would not fit the window)`;
+  }
+  if (waitMs > 0) parts.progress({ type: "wait", reason: cause, ms: waitMs });
+  await clock.sleep(waitMs, signal);
+  // A process that was frozen, or a machine that was suspended, wakes late.
+  return clock.now() >= run.closesMs ? `${cause} (the window closed before the retry)` : undefined;
+}
+
+async function make(attempt: Attempt): Promise<Verdict> {
+  const { parts, run, memory } = attempt;
+  parts.progress({ type: "attempt", run: run.id, number: memory.beginAttempt() });
+  try {
+    return await runAttempt(attempt);
+  } catch (error) {
+    // Being asked to stop is no fault of the job's.
+    if (error instanceof Interrupted) memory.setBack({ message: error.message, free: true });
+    throw error;
+  }
+}
+
+function record(desk: Desk, attempt: Attempt, verdict: Verdict): Recorded {
+  const { job, run, memory, view, decisions } = attempt;
   const draft = verdict.outcome === "committed" ? verdict.draft : undefined;
   const ended: RunRecord = {
     ...unstarted(job, run, verdict.outcome, verdict.reason),
-    ...desk.memory.tally(),
+    ...memory.tally(),
     files: draft?.paths() ?? [],
-    decisions: attempt?.decisions,
+    decisions,
   };
-  desk.memory.flush();
+  memory.flush();
   try {
-    return desk.record(ended, draft, attempt?.view.observations ?? []);
+    return desk.record(ended, draft, view.observations);
   } catch (error) {
     if (!(error instanceof BadTarget && draft)) throw error;
-    return record(desk, job, run, { outcome: "failed", reason: error.message }, attempt);
+    return record(desk, attempt, { outcome: "failed", reason: error.message });
   }
 }
 

@@ -1,6 +1,9 @@
 import type { CallEntry, JournalEntry, RunRecord } from "../core/run.ts";
 import { type JournalWriter, tally, type Tally } from "../store/journal.ts";
 
+/** How an attempt ended badly. `notBeforeMs` is a Retry-After, which binds later processes too. */
+type Setback = Extract<JournalEntry, { type: "error" }> & { notBeforeMs?: number };
+
 /** A run's journal, with what the engine needs to know of it at hand. */
 export class Memory {
   private readonly entries: JournalEntry[] = [];
@@ -9,7 +12,7 @@ export class Memory {
   private current = false;
   /** Since that outcome: the attempts that count, and how the latest of them ended. */
   spent = 0;
-  lastError: string | undefined;
+  lastError: Setback | undefined;
 
   constructor(
     past: JournalEntry[],
@@ -36,6 +39,10 @@ export class Memory {
     this.take(entry);
   }
 
+  setBack(setback: Omit<Setback, "type">): void {
+    this.write({ type: "error", ...setback });
+  }
+
   note(entry: JournalEntry): void {
     this.writer.note(entry);
   }
@@ -56,7 +63,7 @@ export class Memory {
       this.lastError = undefined;
     } else if (entry.type === "error" && this.current) {
       if (entry.free) this.spent -= 1;
-      this.lastError = entry.message;
+      this.lastError = entry;
     } else if (entry.type === "call") {
       // Whoever runs a failed slot again wants a new try at the answers that failed it.
       const forgotten = !this.current && this.replaces?.outcome === "failed";

@@ -2,11 +2,12 @@ import type { Job } from "../check/job.ts";
 import type { RunRecord } from "../core/run.ts";
 import { listSeeds } from "../rig/seeds.ts";
 import { settle } from "../store/finish.ts";
-import { journalWriter, readJournal } from "../store/journal.ts";
+import { journalWriter, readJournal, tally } from "../store/journal.ts";
 import { markOpen } from "../store/open-runs.ts";
 import { recordOutcome } from "../store/outcomes.ts";
 import { parseRunId } from "../store/run-paths.ts";
 import { plantSeeds } from "../store/seeds.ts";
+import { BadTarget } from "../store/targets.ts";
 import { hindrance } from "./after.ts";
 import { type Desk, pursue, unstarted } from "./loop.ts";
 import { Memory } from "./memory.ts";
@@ -39,8 +40,10 @@ export async function start(
   replaces: RunRecord | undefined,
 ): Promise<RunRecord> {
   const { root } = parts;
+  const { entries, damage } = readJournal(root, run.id);
+  // What an earlier process paid for stays on the run's account.
   const end = (outcome: RunRecord["outcome"], reason: string): RunRecord =>
-    recordEnd(parts, unstarted(job, run, outcome, reason), replaces);
+    recordEnd(parts, { ...unstarted(job, run, outcome, reason), ...tally(entries) }, replaces);
 
   const hindered = hindrance(parts, job, run.slot);
   if (hindered) {
@@ -51,13 +54,18 @@ export async function start(
     return owed && !known ? end(outcome, reason) : unstarted(job, run, outcome, reason);
   }
 
-  const { entries, damage } = readJournal(root, run.id);
   if (damage[0]) {
     const { path, line } = damage[0];
     return end("failed", `${root.path(path)}:${line} is damaged. Restore it, or start a new run`);
   }
 
-  plantSeeds(root, listSeeds(parts.rig.dir));
+  try {
+    plantSeeds(root, listSeeds(parts.rig.dir));
+  } catch (error) {
+    if (!(error instanceof BadTarget)) throw error;
+    return end("failed", `a seed cannot be copied: ${error.message}`);
+  }
+
   markOpen(root, { id: run.id, job: job.name, slot: run.slot.iso });
   const writer = journalWriter(root, run.id);
   const desk: Desk = {

@@ -61,8 +61,11 @@ export class Root extends Folder {
   /** Makes the root ready for writing, creating it if need be. */
   claim(): this {
     const { checkout } = this.options;
-    const { checkout: owner } = this.identity() ?? this.establish();
-    if (checkout !== undefined && owner !== null && owner !== checkout) {
+    const identity = this.identity() ?? this.establish();
+    const owner = identity.checkout;
+    if (checkout !== undefined && owner === null) {
+      this.writeIdentity({ ...identity, checkout }, "rename");
+    } else if (checkout !== undefined && owner !== checkout) {
       throw new UsageError(
         `${this.dir} belongs to the checkout at ${owner}. Pass --root DIR to work on other data. ` +
           `If the checkout has moved, mend "checkout" in ${this.path("root.json")}`,
@@ -96,15 +99,20 @@ export class Root extends Folder {
     const { rig, checkout = null } = this.options;
     const identity: Identity = { format: ROOT_FORMAT, rig, checkout };
     makePrivateFolder(this.disk, this.dir);
+    this.writeIdentity(identity, "link");
+    return this.identity() ?? identity;
+  }
+
+  /** A link gives way to an identity that is already there; a rename replaces it. */
+  private writeIdentity(identity: Identity, place: "link" | "rename"): void {
     const draft = `root.json.${this.uniqueName()}`;
     try {
       this.create(draft, [prettyJson(identity)]);
-      this.link(draft, "root.json");
+      this[place](draft, "root.json");
     } finally {
       this.remove(draft);
     }
     this.sync("");
-    return this.identity() ?? identity;
   }
 }
 
