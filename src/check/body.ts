@@ -1,7 +1,8 @@
 import { Fault } from "../core/errors.ts";
-import { isObject, type Json, own } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, own } from "../core/json.ts";
 import { ANY, type Fields } from "../core/shape.ts";
-import { conform } from "../rig/format.ts";
+import { conform, without } from "../rig/format.ts";
+import type { Place } from "../rig/problems.ts";
 import type { StepContext } from "../steps/context.ts";
 import type { Action, Body } from "../steps/kind.ts";
 import { KINDS } from "../steps/kinds.ts";
@@ -61,6 +62,7 @@ async function runSteps(
 function checkStep(written: Json, index: number, checker: StepChecker): Step {
   // Checking mends misspelt keys in place, and each variant must see the step as it was written.
   const node = structuredClone(written);
+  if (isObject(node)) indentStrays(node, checker.place);
   const unusable = conform(STEP_FORMAT, node, checker.place);
   const keys = isObject(node) ? node : {};
   const id = typeof keys.id === "string" ? checkId(keys.id, checker.at("id")) : undefined;
@@ -80,8 +82,35 @@ function checkStep(written: Json, index: number, checker: StepChecker): Step {
 
 export function checkAction(name: string, args: Json, checker: StepChecker): Action {
   const kind = own(KINDS, name);
-  if (!kind || conform(kind.format, args, checker.place).size > 0) return BROKEN;
-  return kind.check(args, checker) ?? BROKEN;
+  if (!kind) return BROKEN;
+  const unusable = conform(kind.format, args, checker.place);
+  // A key with a default can be done without, so the rest of the step is checked in the same pass.
+  const defaulted = (key: string): boolean => keysOf(name)[key]?.default !== undefined;
+  if (![...unusable].every(defaulted)) return BROKEN;
+  return (
+    kind.check(unusable.size > 0 ? (without(args, unusable) as Json) : args, checker) ?? BROKEN
+  );
+}
+
+function keysOf(kind: string): Record<string, { default?: Json }> {
+  const format = own(KINDS, kind)?.format as { properties?: ReturnType<typeof keysOf> } | undefined;
+  return format?.properties ?? {};
+}
+
+/** Moves a kind's keys under it, after one complaint, if they were written beside it. */
+function indentStrays(node: JsonObject, place: Place): void {
+  const kind = Object.keys(node).find((key) => own(KINDS, key));
+  if (kind === undefined) return;
+  const args = node[kind] ?? {};
+  const strays = Object.keys(node).filter((key) => own(keysOf(kind), key) && !own(KINDS, key));
+  if (!isObject(args) || strays[0] === undefined) return;
+  const names = strays.map((key) => `"${key}"`).join(", ");
+  place.at(strays[0]).complain(`${kind} cannot see ${names}. Indent further, under "${kind}:"`);
+  for (const key of strays) {
+    args[key] ??= node[key] ?? null;
+    Reflect.deleteProperty(node, key);
+  }
+  node[kind] = args;
 }
 
 function isModifier(key: string): boolean {

@@ -1,4 +1,4 @@
-import { UsageError } from "../core/errors.ts";
+import { type Problem, UsageError } from "../core/errors.ts";
 import { suggest } from "../core/text.ts";
 import { Problems } from "../rig/problems.ts";
 import type { Rig } from "../rig/rig.ts";
@@ -64,6 +64,12 @@ export class Catalogue {
   /** Every job that could be read, with its steps unchecked. */
   list(): JobSettings[] {
     return this.familyNames().flatMap((name) => this.family(name).sources);
+  }
+
+  /** What is wrong outside the steps of any job, which leaves that job's settings in doubt. */
+  unsettled(): Problem[] {
+    const families = this.familyNames().map((name) => this.family(name));
+    return families.flatMap(({ sound, problems }) => (sound ? [] : problems.list()));
   }
 
   /** Checks everything. The jobs may be run only if `problems` stays empty. */

@@ -77,7 +77,12 @@ export class StepChecker implements Checker {
   prose(folder: "prompts" | "personas", name: string): Template {
     const fixed = this.fixed(name);
     const file = fixed === undefined ? undefined : this.rig.library.text(folder, fixed, this.place);
-    return file ? textTemplate(file.value, this.fields, file.place.complain) : constant("", TEXT);
+    if (!file) return constant("", TEXT);
+    // What a prompt can see depends on the step that uses it.
+    return textTemplate(file.value, this.fields, (message, line) => {
+      const problem = { ...file.place.locate([], line), message };
+      this.place.problems.add(problem, ` (used at ${this.place.describe()})`);
+    });
   }
 
   schema(source: unknown): Schema | undefined {

@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter } from "yaml";
-import { type Node, parseDocument, visit } from "yaml";
+import { parseDocument, type Scalar, visit, type YAMLError } from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { checkJson, type Json } from "../core/json.ts";
 import { type KeyPath, Place, type Problems } from "./problems.ts";
@@ -30,6 +30,12 @@ const ADVICE: Record<string, string> = {
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and quote a text that holds ": "',
 };
 
+/** What copying from a web page or a chat leaves in a line. */
+const PASTED: [RegExp, string][] = [
+  [/^```/, "a Markdown fence is not YAML. Remove this line and the one that closes it"],
+  [/(^|[:-]) *\u00a0/, "this line has a no-break space where YAML needs a plain one. Retype it"],
+];
+
 /** A YAML or JSON file of the rig. Undefined, after a complaint, if it cannot be understood. */
 export function readDocument(rigDir: string, file: string, problems: Problems): Parsed | undefined {
   const source = readSource(rigDir, file, problems);
@@ -38,8 +44,9 @@ export function readDocument(rigDir: string, file: string, problems: Problems): 
 
   // A value that lacks its quotes is reported and then read as it was meant, so that the rest of
   // the file is checked in the same pass.
-  let { document, lineAt } = parse(source);
-  for (let text = source, round = 0; round < MOST_REQUOTES; round++) {
+  let text = source;
+  let { document, lineAt } = parse(text);
+  for (let round = 0; round < MOST_REQUOTES; round++) {
     const trap = quoteFirstTrap(text, document);
     if (!trap) break;
     complain(trap.message, lineAt(trap.offset));
@@ -49,9 +56,13 @@ export function readDocument(rigDir: string, file: string, problems: Problems): 
 
   const [flaw] = [...document.errors, ...document.warnings];
   if (flaw) {
+    const line = lineAt(openedAt(document, flaw));
+    const written = source.split("\n")[line - 1] ?? "";
+    const [, pasted] = PASTED.find(([sign]) => sign.test(written)) ?? [];
+    if (pasted) return complain(pasted, line);
     const words = flaw.message.split(";")[0] ?? "";
     const advice = ADVICE[flaw.code] ?? "Check the indentation, brackets and quotes here";
-    return complain(`not valid YAML: ${words}. ${advice}`, lineAt(flaw.pos[0]));
+    return complain(`not valid YAML: ${words}. ${advice}`, line);
   }
   try {
     for (const [key, offset] of repeatedKeys(document)) {
@@ -61,7 +72,7 @@ export function readDocument(rigDir: string, file: string, problems: Problems): 
     checkJson(value);
     const locate = (path: KeyPath, textLine?: number): { file: string; line: number } => ({
       file,
-      line: lineOf(document, lineAt, path, textLine),
+      line: lineAt(offsetOf(document, text, path, textLine)),
     });
     return { value, place: new Place(problems, locate) };
   } catch (error) {
@@ -75,6 +86,18 @@ function parse(text: string): { document: Document; lineAt: LineAt } {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { ...OPTIONS, lineCounter });
   return { document, lineAt: (offset) => Math.max(lineCounter.linePos(offset).line, 1) };
+}
+
+/** A quote that is never closed is noticed far from where it was opened. */
+function openedAt(document: Document, { code, pos: [noticed] }: YAMLError): number {
+  let offset = noticed;
+  if (code !== "MISSING_CHAR") return offset;
+  visit(document, {
+    Scalar(_, { type, range }) {
+      if (type?.startsWith("QUOTE") && range?.[1] === noticed) offset = range[0];
+    },
+  });
+  return offset;
 }
 
 function repeatedKeys(document: Document): [string, number][] {
@@ -92,8 +115,8 @@ function repeatedKeys(document: Document): [string, number][] {
   return repeats;
 }
 
-/** The line of the deepest part of `path` that the file has. */
-function lineOf(document: Document, lineAt: LineAt, path: KeyPath, textLine?: number): number {
+/** Where the deepest part of `path` that the file has begins. */
+function offsetOf(document: Document, text: string, path: KeyPath, textLine?: number): number {
   let node: unknown = document.contents;
   let marker: unknown = node;
   for (const key of path) {
@@ -103,9 +126,17 @@ function lineOf(document: Document, lineAt: LineAt, path: KeyPath, textLine?: nu
     marker = pair ? pair.key : item;
     node = pair ? pair.value : item;
   }
-  const start = (of: Node): number => lineAt(of.range?.[0] ?? 0);
-  if (textLine !== undefined && isScalar(node)) {
-    return start(node) + (node.type?.startsWith("BLOCK") ? textLine : 0);
-  }
-  return isNode(marker) ? start(marker) : 1;
+  if (textLine !== undefined && isScalar(node)) return offsetInText(node, text, textLine);
+  return isNode(marker) ? (marker.range?.[0] ?? 0) : 0;
+}
+
+/** Folding and escapes move a text's line ends, but its tags keep their order. */
+function offsetInText({ value, range }: Scalar, text: string, textLine: number): number {
+  const [start = 0, end = 0] = range ?? [];
+  const above = String(value)
+    .split("\n")
+    .slice(0, textLine - 1);
+  const tagsAbove = above.join("\n").split("{{").length - 1;
+  const tags = [...text.slice(start, end).matchAll(/\{\{/g)];
+  return start + (tags[tagsAbove]?.index ?? 0);
 }

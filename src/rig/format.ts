@@ -1,6 +1,6 @@
 import type { ErrorObject } from "ajv";
 import { DURATION_PATTERN } from "../core/duration.ts";
-import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, own } from "../core/json.ts";
 import { resolveRef } from "../core/shape.ts";
 import { clip, suggest } from "../core/text.ts";
 import type { KeyPath, Place } from "./problems.ts";
@@ -50,11 +50,27 @@ export function conform(format: Format, value: Json, place: Place): Set<string> 
   return unusable;
 }
 
+/** What other schedulers and model clients call our keys. */
+const SYNONYMS: Record<string, string[]> = {
+  after: ["needs", "depends_on", "requires"],
+  api: ["provider"],
+  id: ["name"],
+  if: ["when", "condition"],
+  key: ["api_key", "token"],
+  persona: ["system"],
+  schedule: ["cron"],
+  text: ["content", "body"],
+  timezone: ["tz", "zone"],
+  url: ["base_url", "endpoint"],
+};
+
 function mendKey(format: Format, value: Json, error: ErrorObject, place: Place): void {
   const { additionalProperty: key } = error.params as { additionalProperty: string };
   const owner = valueAt(value, error);
   if (!isObject(owner) || !Object.hasOwn(owner, key)) return;
-  const hint = suggest(key, Object.keys(ruleOf(format, error).properties ?? {}));
+  const known = Object.keys(ruleOf(format, error).properties ?? {});
+  const synonym = known.find((name) => own(SYNONYMS, name)?.includes(key));
+  const hint = suggest(synonym ?? key, known);
   place.at(...pathOf(error), key).complain(`unknown key "${key}". ${hint}`);
   const meant = /^Did you mean "(.*)"/.exec(hint)?.[1];
   if (meant !== undefined && !(meant in owner)) owner[meant] = owner[key] ?? null;
@@ -71,6 +87,11 @@ const TYPE_WORDS: Record<string, string> = {
   null: "empty",
 };
 
+function typeWords(type: string, { properties }: JsonObject): string | undefined {
+  if (type !== "object" || !isObject(properties)) return TYPE_WORDS[type];
+  return `a map. Its keys are: ${Object.keys(properties).join(", ")}`;
+}
+
 function explain(format: Format, value: Json, error: ErrorObject): string {
   const rule = ruleOf(format, error);
   const name = pathOf(error).join(".") || format.title;
@@ -82,11 +103,11 @@ function explain(format: Format, value: Json, error: ErrorObject): string {
     case "required": {
       const { missingProperty: key } = error.params as { missingProperty: string };
       const about = resolveRef(rule, `#/properties/${key}/description`);
-      return `${name} lacks "${key}". Add it${typeof about === "string" ? `. ${about}` : ""}`;
+      return `${name} lacks "${key}". Add it${typeof about === "string" ? ` (${asAside(about)})` : ""}`;
     }
     case "type": {
       const types = [rule.type].flat() as string[];
-      const wanted = types.map((type) => TYPE_WORDS[type]).join(", or ");
+      const wanted = types.map((type) => typeWords(type, rule)).join(", or ");
       const scalar = typeof found !== "object";
       const shown = found === null ? "empty" : clip(JSON.stringify(found), 40);
       const advice = scalar && types.includes("string") ? ". Put it in quotes" : "";
@@ -96,6 +117,12 @@ function explain(format: Format, value: Json, error: ErrorObject): string {
       const word = typeof found === "string" ? found : JSON.stringify(found);
       return `${name} cannot be "${word}". ${suggest(word, rule.enum as string[])}`;
     }
+    case "minimum":
+    case "maximum": {
+      const { limit } = error.params as { limit: number };
+      const bound = error.keyword === "minimum" ? "at least" : "at most";
+      return `${name} is ${JSON.stringify(found)}, but must be ${bound} ${limit}`;
+    }
     case "minItems":
     case "minProperties":
     case "minLength":
@@ -103,6 +130,10 @@ function explain(format: Format, value: Json, error: ErrorObject): string {
     default:
       return `${name} ${error.message ?? "is not valid"}`;
   }
+}
+
+function asAside(sentence: string): string {
+  return sentence.replace(/^\w/, (letter) => letter.toLowerCase()).replace(/\.$/, "");
 }
 
 function pathOf({ instancePath, propertyName }: ErrorObject): KeyPath {

@@ -26,13 +26,14 @@ export class Library {
     return [...this.listing(folder).keys()];
   }
 
-  /** The file that a name stands for. The name may carry its ending. */
+  /** The file that a name stands for. The name may carry its folder and its ending. */
   find(folder: Folder, name: string): string | undefined {
     return this.candidates(folder, name)[0];
   }
 
-  missing(folder: Folder, name: string): string {
-    const hint = suggest(name, this.names(folder));
+  missing(folder: Folder, written: string): string {
+    const name = withoutFolder(folder, written);
+    const hint = suggest(stem(folder, name) ?? name, this.names(folder));
     const file = `${folder}/${stem(folder, name) ?? name}${ENDINGS[folder][0]}`;
     return `there is no ${file}. ${hint.startsWith("Did") ? hint : "Create it, or mend the name"}`;
   }
@@ -78,8 +79,9 @@ export class Library {
     return entry.result as Result | undefined;
   }
 
-  private candidates(folder: Folder, name: string): string[] {
+  private candidates(folder: Folder, written: string): string[] {
     const listing = this.listing(folder);
+    const name = listing.has(written) ? written : withoutFolder(folder, written);
     const named = listing.get(stem(folder, name) ?? "");
     return listing.get(name) ?? named?.filter((file) => file === `${folder}/${name}`) ?? [];
   }
@@ -97,6 +99,10 @@ export class Library {
     }
     return listing;
   }
+}
+
+function withoutFolder(folder: Folder, name: string): string {
+  return name.replace(new RegExp(`^(\\./)?${folder}/`), "");
 }
 
 function stem(folder: Folder, path: string): string | undefined {

@@ -7,12 +7,16 @@ export class Problems {
   /** The key paths that have been complained of. */
   readonly marked = new Set<string>();
 
-  add(problem: Problem): void {
-    this.found.set(JSON.stringify([problem.file, problem.line, problem.message]), problem);
+  /** A problem that is met again with another `aside` is still one problem. */
+  add(problem: Problem, aside = ""): void {
+    const key = JSON.stringify([problem.file, problem.line, problem.message]);
+    if (!this.found.has(key)) this.found.set(key, { ...problem, message: problem.message + aside });
   }
 
   addAll(other: Problems): void {
-    for (const problem of other.found.values()) this.add(problem);
+    for (const [key, problem] of other.found) {
+      if (!this.found.has(key)) this.found.set(key, problem);
+    }
   }
 
   list(): Problem[] {

@@ -30,11 +30,14 @@ export function quoteFirstTrap(text: string, document: Document): Trap | undefin
   const inFlow = flows.some(([start, end]) => start < offset && offset < end);
   const extent = inFlow ? /^(?:\{\{.*?\}\}|[^,\]}\n])+/ : /^.+?(?= #|$)/m;
   const value = extent.exec(text.slice(offset))?.[0].trimEnd() ?? "";
-  const quoted = JSON.stringify(value);
+  // Quotes alone would only lead to a second complaint.
+  const negated = value.startsWith("!") && /[-[,]\s*$/.test(text.slice(0, offset).slice(-80));
+  const quoted = JSON.stringify(negated ? value.slice(1) : value);
+  const advice = negated ? "Patterns cannot be negated. Quote it, under deny" : "Quote it";
   const start = value.startsWith("{{") ? "{{" : value.charAt(0);
   return {
     offset,
-    message: `YAML misreads a value that starts with ${start}. Quote it: ${quoted}`,
+    message: `YAML misreads a value that starts with ${start}. ${advice}: ${quoted}`,
     mended: text.slice(0, offset) + quoted + text.slice(offset + value.length),
   };
 }

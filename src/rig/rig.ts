@@ -38,9 +38,10 @@ export interface Rig {
 /** Where rig.yaml is wrong, the result holds stand-ins, so that its jobs can still be checked. */
 export function loadRig(dir: string, profile: string | undefined, problems: Problems): Rig {
   if (!existsSync(join(dir, "rig.yaml"))) {
-    throw new UsageError(
-      `there is no rig.yaml in ${dir}. Go to a rig, pass --rig DIR, or make one with: cronrig init`,
-    );
+    const advice = existsSync(join(dir, "rig.yml"))
+      ? "Rename rig.yml"
+      : "Go to a rig, pass --rig DIR, or make one with: cronrig init";
+    throw new UsageError(`there is no rig.yaml in ${dir}. ${advice}`);
   }
   const library = new Library(dir);
   const base = readDocument(dir, "rig.yaml", problems);

@@ -1,5 +1,6 @@
 import type { Ajv } from "ajv";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
+import { resolveRef } from "../core/shape.ts";
 import { suggest } from "../core/text.ts";
 import type { Place } from "./problems.ts";
 
@@ -42,7 +43,9 @@ export function inspectSchema(root: JsonObject, ajv: Ajv, start: Place): Verdict
     for (const [key, value] of Object.entries(schema)) {
       const at = place.at(key);
       const flaw = keywords.includes(key)
-        ? flawIn(key, value, schema, ajv)
+        ? key === "$ref"
+          ? flawInRef(value, root)
+          : flawIn(key, value, schema, ajv)
         : !key.startsWith("x-") && `"${key}" is not a schema keyword. ${suggest(key, keywords)}`;
       if (flaw) complain(at, flaw);
       if (/^(pattern|format|uniqueItems)/.test(key)) verdict.maySpin = true;
@@ -80,10 +83,16 @@ function flawIn(key: string, value: Json, schema: JsonObject, ajv: Ajv): string 
       if (!Array.isArray(value)) return "required must be a list of names, beside properties";
       if (schema.additionalProperties !== false || "patternProperties" in schema) return undefined;
       return stranger(Object.keys(schema.properties ?? {}), "among the properties");
-    case "$ref":
-      if (typeof value === "string" && value.startsWith("#")) return undefined;
-      return "$ref reaches only within this schema. Copy the other one under $defs";
     default:
       return undefined;
   }
+}
+
+function flawInRef(ref: Json, root: JsonObject): string | undefined {
+  if (ref === null) return 'YAML reads # as the start of a comment. Quote it: "#/$defs/name"';
+  if (typeof ref !== "string" || !ref.startsWith("#")) {
+    return "$ref reaches only within this schema. Copy the other one under $defs";
+  }
+  if (!ref.startsWith("#/") || resolveRef(root, ref) !== undefined) return undefined;
+  return `this schema has nothing at "${ref}". Add it, or mend the reference`;
 }

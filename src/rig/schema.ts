@@ -5,6 +5,7 @@ import { fullFormats } from "ajv-formats/dist/formats.js";
 import { codeOf, Fault, messageOf } from "../core/errors.ts";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
+import { expressionOf } from "../core/pattern.ts";
 import type { Shape } from "../core/shape.ts";
 import { clip } from "../core/text.ts";
 import type { Place } from "./problems.ts";
@@ -33,7 +34,7 @@ const OPTIONS: Options = {
   multipleOfPrecision: 9,
   logger: false,
   formats: fullFormats,
-  code: { optimize: false, regExp: Object.assign(lenientRegExp, { code: "lenientRegExp" }) },
+  code: { optimize: false, regExp: Object.assign(expressionOf, { code: "expressionOf" }) },
 };
 
 let draft7: Ajv | undefined;
@@ -52,7 +53,8 @@ export function compileSchema(source: Json, place: Place): Schema | undefined {
   const verdict = inspectSchema(json, ajv, place);
   if (!verdict.sound) return undefined;
   try {
-    const validate = ajv.compile(json);
+    // Ajv resolves `$ref: "#"` only in a schema that has a name.
+    const validate = ajv.compile({ $id: "cronrig:schema", ...json });
     const passes = verdict.maySpin ? withDeadline(validate) : validate;
     const schema: Schema = {
       json,
@@ -63,15 +65,6 @@ export function compileSchema(source: Json, place: Place): Schema | undefined {
     return schema;
   } catch (error) {
     return place.complain(`the schema does not compile: ${messageOf(error)}. Mend that part`);
-  }
-}
-
-/** Authors write needless escapes such as `\-`, which only the `u` flag refuses. */
-function lenientRegExp(pattern: string, flags: string): RegExp {
-  try {
-    return new RegExp(pattern, flags);
-  } catch {
-    return new RegExp(pattern);
   }
 }
 

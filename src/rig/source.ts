@@ -16,7 +16,9 @@ export function readSource(rigDir: string, file: string, problems: Problems): st
       return complain(`the file is over ${formatBytes(LIMITS.sourceBytes)}. Split or shorten it`);
     }
     const text = decodeText(readFileSync(path));
-    return text?.replace(/\r\n?/g, "\n") ?? complain(`the file ${NOT_UTF8}`);
+    // UTF-16 without its mark passes for UTF-8 that is full of NULs.
+    if (text === undefined || text.includes("\0")) return complain(`the file ${NOT_UTF8}`);
+    return text.replace(/\r\n?/g, "\n");
   } catch (error) {
     return complain(asFault(error)?.message ?? messageOf(error));
   }

@@ -52,7 +52,9 @@ export class StateRules {
     try {
       value = parseJson(text);
     } catch (error) {
-      throw new Fault(`${subject} is not valid JSON (${messageOf(error)}). ${advice}`);
+      throw new Fault(
+        `${subject} is not valid JSON (${byLine(messageOf(error), text)}). ${advice}`,
+      );
     }
     for (const schema of this.schemas) {
       const problem = schema.check(value);
@@ -60,4 +62,13 @@ export class StateRules {
     }
     return value;
   }
+}
+
+/** V8 counts characters from the start of the text, which no editor shows. */
+function byLine(message: string, text: string): string {
+  return message.replace(/(?: in JSON)? at position (\d+).*/, (_, position: string) => {
+    const lines = text.slice(0, Number(position)).split("\n");
+    const column = `column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    return text.includes("\n") ? ` at line ${lines.length}, ${column}` : ` at ${column}`;
+  });
 }

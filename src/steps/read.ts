@@ -30,7 +30,8 @@ export const read = defineKind(
 function readOne(source: string, optional: boolean, checker: Checker): Action {
   const template = checker.text(source);
   const known = checker.foresee(template);
-  if (known !== undefined) checker.permit("read", known);
+  if (known?.includes("*")) checker.place.complain('"path" is one file. For a pattern, use "glob"');
+  else if (known !== undefined) checker.permit("read", known);
   return {
     shape: fileShape(known, checker),
     run(scope, context) {

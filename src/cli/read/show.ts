@@ -1,6 +1,7 @@
 import { familyOf } from "../../check/catalogue.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { RunRecord } from "../../core/run.ts";
+import { suggest } from "../../core/text.ts";
 import { describeOpen, openRuns } from "../../store/open-runs.ts";
 import { readRun, runsOn } from "../../store/runs.ts";
 import type { Result } from "../command.ts";
@@ -10,8 +11,16 @@ import { showRun } from "./show-run.ts";
 
 export default function (session: Session, { what }: { what: string }): Result {
   const run = findRun(session, what);
-  if (!run) throw new UsageError(`there is no run "${what}". List them with: cronrig runs`);
-  return showRun(session, run);
+  if (run) return showRun(session, run);
+  throw new UsageError(missingRun(session, what));
+}
+
+function missingRun({ jobs }: Session, name: string): string {
+  const known = [...jobs.familyNames(), ...jobs.list().map((job) => job.name)];
+  if (known.includes(name)) return `${name} has not run yet. Run it with: cronrig run ${name}`;
+  const hint = suggest(name, known);
+  const advice = hint.startsWith("Did") ? hint : "List them with: cronrig runs";
+  return `there is no run "${name}". ${advice}`;
 }
 
 /** A run by its id; or a job's latest, over all or as `job/2027-03-01` on one day. */

@@ -2,8 +2,10 @@ import { stringify } from "yaml";
 import { formatDuration } from "../../core/duration.ts";
 import type { Result } from "../command.ts";
 import type { Session } from "../session.ts";
+import { soundJobs } from "./sound-jobs.ts";
 
-export default function ({ rig, root, secrets, jobs }: Session): Result {
+export default function (session: Session): Result {
+  const { rig, root, secrets } = session;
   const config = {
     ...rig.file,
     timezone: rig.timezone,
@@ -13,7 +15,7 @@ export default function ({ rig, root, secrets, jobs }: Session): Result {
     rig: rig.dir,
     root: root.dir,
     secrets: secrets.dir,
-    jobs: jobs.list().map((job) => ({
+    jobs: soundJobs(session).map((job) => ({
       job: job.name,
       enabled: job.enabled,
       schedule: job.schedule?.cron.source ?? null,

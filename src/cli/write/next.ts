@@ -3,13 +3,14 @@ import { type Result, wholeNumber } from "../command.ts";
 import { slotText } from "../run-text.ts";
 import type { Session } from "../session.ts";
 import { styled, table } from "../text.ts";
+import { soundJobs } from "./sound-jobs.ts";
 
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
 export default function (session: Session, input: { job?: string; count?: string }): Result {
   const count = wholeNumber("--count", input.count ?? "10", 100_000);
   const nowMs = session.clock.now();
-  const jobs = session.jobs.select(input.job);
+  const jobs = input.job === undefined ? soundJobs(session) : session.jobs.select(input.job);
   const timers = jobs.flatMap(({ name, zone, schedule, enabled }) =>
     schedule && enabled ? [{ job: name, zone, schedule, slot: schedule.next(nowMs) }] : [],
   );

@@ -1,7 +1,8 @@
 import RandExp from "randexp";
 import type { JsonObject } from "../../core/json.ts";
 import { LIMITS } from "../../core/limits.ts";
-import { expressionOf, numberAt, textAt } from "../schema/parts.ts";
+import { expressionOf } from "../../core/pattern.ts";
+import { numberAt, textAt } from "../schema/parts.ts";
 import type { Random } from "./random.ts";
 
 const WORDS = (

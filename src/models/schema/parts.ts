@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, own } from "../../core/json.ts";
+import { expressionOf } from "../../core/pattern.ts";
 
 export function objectAt(parent: Json | undefined, key: string): JsonObject {
   const value = isObject(parent) ? parent[key] : undefined;
@@ -47,13 +48,4 @@ export function typeOf(value: Json): string {
   if (value === null) return "null";
   if (Number.isInteger(value)) return "integer";
   return Array.isArray(value) ? "array" : typeof value;
-}
-
-/** Authors write needless escapes such as `\-`, which only the `u` flag refuses. */
-export function expressionOf(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, "u");
-  } catch {
-    return new RegExp(pattern);
-  }
 }
