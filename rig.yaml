@@ -12,7 +12,7 @@ models:
     key: ANTHROPIC_API_KEY # a secret's name: cronrig secret set ANTHROPIC_API_KEY
     price: { input: 1, output: 5 } # US dollars per million tokens
 
-budget: { cost_per_day: 0.5, cost_per_month: 5 }
+budget: { cost_per_day: 1, cost_per_month: 12 }
 
 # Checked whenever a job reads or writes a file that matches.
 schemas: { "*/protocol.json": protocol }
