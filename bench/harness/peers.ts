@@ -13,7 +13,7 @@ const bundled = new Set<Peer>();
 
 /** A peer's script, asking `steps` times and keeping its data in a new folder. */
 export function peer(bench: Bench, name: Peer, steps = 1): Command {
-  const outfile = join(PEERS_DIR, `dist/${name}.cjs`);
+  const outfile = join(PEERS_DIR, `node_modules/.bundles/${name}.cjs`);
   if (!bundled.has(name)) {
     if (!existsSync(SQLITE)) install();
     buildSync({
