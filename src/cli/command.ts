@@ -27,3 +27,6 @@ export function wholeNumber(option: string, text: string, most = Number.MAX_SAFE
   const range = most === Number.MAX_SAFE_INTEGER ? "of 1 or more" : `from 1 to ${most}`;
   throw new UsageError(`${option} cannot be "${text}". Give a whole number ${range}`);
 }
+
+/** Another cronrig process has done the work, and has printed its result. */
+export const HANDED_OVER: Result = { json: undefined, text: "" };

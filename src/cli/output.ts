@@ -1,11 +1,15 @@
 import { codeOf } from "../core/errors.ts";
 import { inert } from "../core/text.ts";
 import type { Result } from "./command.ts";
+import { EXIT } from "./exit.ts";
 import { render, type Text, wantsColour } from "./text.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
+
+const PRIORITY_MARKS = { error: "<3>", warning: "<4>", info: "<6>" };
+type Priority = keyof typeof PRIORITY_MARKS;
 
 /** Results go to stdout. Progress goes to stderr, where a terminal also gets one live line. */
 export class Output {
@@ -21,22 +25,28 @@ export class Output {
     return process.stderr.isTTY && this.env.TERM !== "dumb";
   }
 
-  result({ json, text }: Result): void {
+  /** Under a unit, where each line says how much it matters. */
+  get toJournal(): boolean {
+    return this.env.CRONRIG_LOG === "journal";
+  }
+
+  result({ json, text, exit = EXIT.ok }: Result): void {
     this.live(undefined);
+    if (json === undefined) return;
     // What `inert` spells out is the same text to a JSON parser.
     if (this.json) this.write(process.stdout, `${inert(JSON.stringify(json, null, 2))}\n`);
-    else if (text !== "") this.print(process.stdout, text);
+    else if (text !== "") this.print(process.stdout, text, priorityOf(exit));
   }
 
   failure(failure: Result): void {
     this.live(undefined);
-    this.log(failure.text);
+    this.log(failure.text, "error");
     if (this.json) this.result(failure);
   }
 
-  log(text: Text): void {
+  log(text: Text, priority: Priority = "info"): void {
     if (this.ticker) this.write(process.stderr, CLEAR_LINE);
-    this.print(process.stderr, text);
+    this.print(process.stderr, text, priority);
   }
 
   /** Keeps one line on the terminal up to date, until it is replaced. */
@@ -52,8 +62,11 @@ export class Output {
     }, FRAME_MS).unref();
   }
 
-  private print(stream: NodeJS.WriteStream, text: Text): void {
-    this.write(stream, `${render(text, wantsColour(stream, this.env))}\n`);
+  private print(stream: NodeJS.WriteStream, text: Text, priority: Priority): void {
+    const plain = render(text, wantsColour(stream, this.env));
+    // Every line gets its mark, so that no text can bring one of its own.
+    const marked = this.toJournal ? plain.replace(/^/gm, PRIORITY_MARKS[priority]) : plain;
+    this.write(stream, `${marked}\n`);
   }
 
   /** A reader that has gone away, as `head` does, must not stop a run. */
@@ -66,4 +79,9 @@ export class Output {
     }
     stream.write(text);
   }
+}
+
+function priorityOf(exit: number): Priority {
+  if (exit === EXIT.ok) return "info";
+  return exit === EXIT.notRun || exit === EXIT.waiting ? "warning" : "error";
 }

@@ -25,13 +25,13 @@ export function showProgress(output: Output): (event: Progress) => void {
       case "wait": {
         const { reason, ms } = event;
         const plan = ms === undefined ? "waiting" : `retrying in ${formatDuration(ms)}`;
-        output.log(styled("yellow", `${plan}: ${oneLine(reason)}`));
+        output.log(styled("yellow", `${plan}: ${oneLine(reason)}`), "warning");
         return output.live(() =>
           ms === undefined ? plan : `retrying in ${formatDuration(Math.max(ms - elapsedMs(), 0))}`,
         );
       }
       case "notice":
-        return output.log(styled("yellow", event.message));
+        return output.log(styled("yellow", event.message), "warning");
     }
   };
 }

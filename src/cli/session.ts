@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { Catalogue } from "../check/catalogue.ts";
 import { type Clock, systemClock } from "../core/clock.ts";
 import { Interrupted, unlessAbsent, UsageError } from "../core/errors.ts";
+import { currentReleases, type Release, rigDirOf } from "../host/release.ts";
 import { gitCommitOf } from "../rig/git-commit.ts";
 import { Problems } from "../rig/problems.ts";
 import { loadRig, type Rig } from "../rig/rig.ts";
@@ -11,6 +12,7 @@ import { parseInstant } from "../schedule/slot.ts";
 import { localDisk } from "../store/disk.ts";
 import { Root } from "../store/root.ts";
 import { SecretStore } from "../store/secrets.ts";
+import { defaultRootOf, secretsOf } from "../units/places.ts";
 import type { Output } from "./output.ts";
 
 export interface GlobalOptions {
@@ -25,6 +27,12 @@ export class Session {
   readonly clock: Clock;
   readonly rigDir: string;
   readonly profile: string | undefined;
+  readonly home = homedir();
+  /** What the timers run, if this checkout has been installed. */
+  readonly release: Release | undefined;
+  /** The release that this very rig is part of, as it is when a timer starts the command. */
+  readonly running: Release | undefined;
+  private readonly chosenRoot: string | undefined;
   private readonly made: Partial<Pick<Session, "rig" | "jobs" | "root" | "secrets" | "signal">> =
     {};
 
@@ -37,6 +45,34 @@ export class Session {
     const dir = resolve(options.rig ?? ".");
     this.rigDir = unlessAbsent(() => realpathSync.native(dir)) ?? dir;
     this.profile = options.profile ?? (env.CRONRIG_PROFILE || undefined);
+    const root = options.root ?? (env.CRONRIG_ROOT || undefined);
+    this.chosenRoot = root === undefined ? undefined : resolve(root);
+    const releases = currentReleases(this.home);
+    this.release = releases.find(({ checkout }) => checkout === this.rigDir);
+    this.running = releases.find((release) => rigDirOf(release) === this.rigDir);
+  }
+
+  /** The release, unless the command was pointed at other data or another profile. */
+  get installed(): Release | undefined {
+    const { release, chosenRoot, profile } = this;
+    const sameRoot = chosenRoot === undefined || chosenRoot === release?.root;
+    return sameRoot && (profile === undefined || profile === release?.profile)
+      ? release
+      : undefined;
+  }
+
+  /** The rig that really runs on this root: the installed release's, or else this one. */
+  get deployed(): Session {
+    return this.installed ? this.at(this.installed) : this;
+  }
+
+  at(release: Release): Session {
+    const options = { rig: rigDirOf(release), root: release.root };
+    return this.with({ ...options, profile: release.profile ?? undefined });
+  }
+
+  with(options: GlobalOptions): Session {
+    return new Session({ ...this.options, ...options }, this.env, this.output);
   }
 
   /** Throws if rig.yaml is wrong. */
@@ -56,11 +92,11 @@ export class Session {
   /** For reading. A command that writes calls `claim()` on it. */
   get root(): Root {
     return this.once("root", () => {
-      const chosen = this.options.root ?? (this.env.CRONRIG_ROOT || undefined);
+      const chosen = this.chosenRoot ?? this.release?.root;
       return new Root({
         disk: localDisk(),
         clock: this.clock,
-        dir: resolve(chosen ?? join(homedir(), ".local/state/cronrig", this.rig.name)),
+        dir: chosen ?? join(this.home, defaultRootOf(this.rig.name)),
         rig: this.rig.name,
         gitCommit: gitCommitOf(this.rigDir),
         checkout: chosen === undefined ? this.rigDir : undefined,
@@ -70,7 +106,7 @@ export class Session {
 
   get secrets(): SecretStore {
     return this.once("secrets", () => {
-      const usual = join(homedir(), ".config/cronrig", this.rig.name, "secrets");
+      const usual = join(this.home, secretsOf(this.rig.name));
       return new SecretStore(this.env.CRONRIG_SECRETS || usual, this.env);
     });
   }

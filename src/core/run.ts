@@ -92,6 +92,6 @@ export type JournalEntry =
   | { type: "step"; place: string; kind: string; detail: string }
   | ({ type: "decision"; proposal: Json } & Decision)
   /** An attempt ended badly. A `free` one does not count against `retry.attempts`. */
-  | { type: "error"; message: string; free?: boolean };
+  | { type: "error"; message: string; free?: boolean; notBeforeMs?: number };
 
 export type Stamped<Entry = JournalEntry> = Entry & { at: string };

@@ -4,11 +4,13 @@ import type { RunRecord } from "../core/run.ts";
 import { plural } from "../core/text.ts";
 import type { Schedule } from "../schedule/schedule.ts";
 import { runId } from "../schedule/slot.ts";
+import { readJournal, tally } from "../store/journal.ts";
+import { pauseOf } from "../store/pauses.ts";
 import { MISSED_REASON, readRun } from "../store/runs.ts";
 import { accountForSlots } from "../store/slots.ts";
 import { unstarted } from "./loop.ts";
 import type { Parts, Run } from "./parts.ts";
-import { holding, start } from "./start.ts";
+import { holding, recordEnd, start } from "./start.ts";
 
 /**
  * What a timer does. A firing proves nothing, so the slot comes from the clock and the schedule,
@@ -25,7 +27,11 @@ export async function fire(parts: Parts, job: Job): Promise<RunRecord> {
 
     const earlier = readRun(root, run.id);
     if (nowMs >= run.closesMs) return earlier ?? unstarted(job, run, "missed", MISSED_REASON);
-    return earlier && !mayStillRun(earlier) ? earlier : start(parts, job, run, earlier);
+    if (earlier && !mayStillRun(earlier)) return earlier;
+    const pause = pauseOf(root, job.name);
+    if (pause === undefined) return start(parts, job, run, earlier);
+    const paid = tally(readJournal(root, run.id).entries);
+    return recordEnd(parts, { ...unstarted(job, run, "skipped", pause), ...paid }, earlier);
   });
 }
 

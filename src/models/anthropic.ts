@@ -1,6 +1,7 @@
 import type { MessageCreateParamsNonStreaming as Request } from "@anthropic-ai/sdk/resources/messages";
 import type { JsonObject } from "../core/json.ts";
 import type { ModelSettings, Question, Tokens } from "../core/model.ts";
+import { addressOf } from "./address.ts";
 import {
   type Completion,
   countOf,
@@ -14,14 +15,13 @@ import {
 import { ANTHROPIC } from "./schema/dialects.ts";
 import { objectAt, textAt } from "./schema/parts.ts";
 import { planner } from "./schema/plan.ts";
-import { baseUrl } from "./settings.ts";
 
 const VERSION = "2026-10-21";
 
 const planFor = planner([ANTHROPIC]);
 
 export function anthropic(settings: ModelSettings, key: string | undefined): Provider {
-  const url = baseUrl(settings.url ?? "https://api.anthropic.com");
+  const url = addressOf("anthropic", settings);
   url.pathname = url.pathname.replace(/(\/v1(\/messages)?)?\/*$/, "/v1/messages");
   // This API has no mode for "any JSON object".
   const mode = settings.json === "object" ? "prompt" : settings.json;

@@ -1,6 +1,7 @@
 import type { ChatCompletionCreateParamsNonStreaming as Request } from "openai/resources/chat/completions";
 import { isObject, type JsonObject } from "../core/json.ts";
 import type { ModelSettings, Question, Tokens } from "../core/model.ts";
+import { addressOf } from "./address.ts";
 import {
   type Completion,
   countOf,
@@ -15,7 +16,6 @@ import {
 import { COMPATIBLE, loosened, OPENAI } from "./schema/dialects.ts";
 import { listAt, objectAt, textAt } from "./schema/parts.ts";
 import { type Plan, planner } from "./schema/plan.ts";
-import { baseUrl } from "./settings.ts";
 
 const OPENAI_HOSTS = /(^|\.)(api\.openai\.com|openai\.azure\.com)$/;
 
@@ -23,7 +23,7 @@ const planForOpenai = planner([OPENAI, loosened(OPENAI)]);
 const planForOthers = planner([COMPATIBLE, loosened(COMPATIBLE)]);
 
 export function openai(settings: ModelSettings, key: string | undefined): Provider {
-  const url = baseUrl(settings.url ?? "https://api.openai.com/v1");
+  const url = addressOf("openai", settings);
   url.pathname = url.pathname.replace(/(\/chat\/completions)?\/*$/, "/chat/completions");
   const official = OPENAI_HOSTS.test(url.hostname);
   // OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.

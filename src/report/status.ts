@@ -8,6 +8,7 @@ import { describeOpen, openRuns } from "../store/open-runs.ts";
 import type { Root } from "../store/root.ts";
 import { parseRunId } from "../store/run-paths.ts";
 import { lostSlots } from "../store/slots.ts";
+import { spaceAt } from "../store/space.ts";
 
 export interface Status {
   ok: boolean;
@@ -20,12 +21,16 @@ export interface JobStatus {
   last: RunSummary | null;
   /** The next slot. */
   next: string | null;
+  paused: boolean;
+  /** Its timer's state in systemd, if the rig is installed. */
+  timer?: string;
 }
 
 /** How the root stands now. It reads each job's head, and none of its history. */
 export function statusOf(root: Root, jobs: JobSettings[], invalid: Problem[]): Status {
   const nowMs = root.clock.now();
   const open = new Map(openRuns(root).map((run) => [run.job, run]));
+  const paused = root.names("paused");
   const problems = [...invalid.map(describeProblem), ...rootProblems(root)];
 
   const rows = jobs.map(({ name, schedule, enabled }): JobStatus => {
@@ -40,7 +45,12 @@ export function statusOf(root: Root, jobs: JobSettings[], invalid: Problem[]): S
       );
     }
     const next = enabled ? schedule?.next(nowMs).iso : undefined;
-    return { job: name, last: last ? summarise(last) : null, next: next ?? null };
+    return {
+      job: name,
+      last: last ? summarise(last) : null,
+      next: next ?? null,
+      paused: paused.includes(name),
+    };
   });
   return { ok: problems.length === 0, jobs: rows, problems };
 }
@@ -70,6 +80,8 @@ function rootProblems(root: Root): string[] {
         "The next run finishes it, or names what is in the way",
     );
   }
+  const { low, detail } = spaceAt(root.dir);
+  if (low) problems.push(`${detail}. Free some space, or set keep in rig.yaml`);
   const conflicts = root.names("conflicts").length;
   if (conflicts > 0) {
     problems.push(

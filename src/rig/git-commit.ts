@@ -1,11 +1,16 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
+/** In a release, which has no git, this file names the commit. */
+export const COMMIT_FILE = ".cronrig-commit";
+
 /**
  * The commit that a rig's files come from, or null outside git. It reads git's files itself, since
  * starting git would add a tenth to a run, and a container has no git.
  */
 export function gitCommitOf(rigDir: string): string | null {
+  const released = read(rigDir, COMMIT_FILE);
+  if (released !== undefined) return released;
   for (let dir = rigDir; ; dir = dirname(dir)) {
     // In a linked worktree, .git is a file that names the real folder.
     const pointer = read(dir, ".git")?.replace("gitdir: ", "");

@@ -1,5 +1,5 @@
 import type { FromSchema } from "json-schema-to-ts";
-import { SECRET_NAME, TEXTS } from "./format.ts";
+import { DURATION, SECRET_NAME, TEXTS } from "./format.ts";
 
 export const WEB_ADDRESS = {
   type: "string",
@@ -46,6 +46,40 @@ const MODEL = {
   },
 } as const;
 
+const COUNT = { type: "integer", minimum: 0 } as const;
+
+const BACKUP = {
+  type: "object",
+  description: "Encrypted backups of the root, with restic.",
+  additionalProperties: false,
+  required: ["repository", "password"],
+  properties: {
+    repository: {
+      type: "string",
+      minLength: 1,
+      description: "An absolute path, or any restic address.",
+    },
+    password: { ...SECRET_NAME, description: "The name of the secret that encrypts it." },
+    secrets: {
+      type: "array",
+      items: SECRET_NAME,
+      description: "Further secrets for restic's environment, such as `AWS_SECRET_ACCESS_KEY`.",
+    },
+    schedule: { type: "string", default: "0 4 * * *", description: "Cron, in the rig's zone." },
+    keep: {
+      type: "object",
+      description: "How many snapshots to keep, one for each such period.",
+      additionalProperties: false,
+      properties: {
+        daily: { ...COUNT, default: 14 },
+        weekly: { ...COUNT, default: 8 },
+        monthly: { ...COUNT, default: 24 },
+        yearly: { ...COUNT, default: 10 },
+      },
+    },
+  },
+} as const;
+
 export const RIG_FORMAT = {
   title: "rig.yaml",
   type: "object",
@@ -85,6 +119,16 @@ export const RIG_FORMAT = {
       type: "object",
       description: "Patterns of state files, each with the schema that they must always meet.",
       additionalProperties: { type: "string" },
+    },
+    backup: BACKUP,
+    keep: {
+      type: "object",
+      description: "Ages out history. Without it, nothing is ever deleted.",
+      additionalProperties: false,
+      properties: {
+        journals: { ...DURATION, description: "How long an ended run's prompts and answers stay." },
+        versions: { ...DURATION, description: "How long a replaced version of a file stays." },
+      },
     },
   },
 } as const;

@@ -7,6 +7,7 @@ import { mapValues } from "../core/shape.ts";
 import { suggest } from "../core/text.ts";
 import { type Glob, parseGlob } from "../policy/glob.ts";
 import { findZone, zoneNames } from "../schedule/zone.ts";
+import { type BackupSettings, checkBackup } from "./backup.ts";
 import { type Parsed, readDocument } from "./document.ts";
 import { conform, without } from "./format.ts";
 import { Library } from "./library.ts";
@@ -32,6 +33,7 @@ export interface Rig {
   budget: Budget;
   deny: Glob[];
   stateSchemas: { glob: Glob; name: string; place: Place }[];
+  backup: BackupSettings | undefined;
   library: Library;
 }
 
@@ -69,6 +71,7 @@ export function loadRig(dir: string, profile: string | undefined, problems: Prob
       const glob = at.attempt(() => parseGlob(pattern));
       return glob ? [{ glob, name, place: at }] : [];
     }),
+    backup: checkBackup(file.backup, place.at("backup")),
     library,
   };
 }

@@ -1,5 +1,6 @@
 import { checkRig } from "../../check/validate.ts";
 import { oneLine } from "../../core/text.ts";
+import { type Release, shortCommit } from "../../host/release.ts";
 import { type Status, statusOf } from "../../report/status.ts";
 import { Problems } from "../../rig/problems.ts";
 import type { Result } from "../command.ts";
@@ -8,27 +9,51 @@ import { outcomeText, slotText } from "../run-text.ts";
 import type { Session } from "../session.ts";
 import { lines, styled, table } from "../text.ts";
 
-export default function (session: Session): Result {
-  const status = gatherStatus(session);
-  const rows = status.jobs.map(({ job, last, next }) => [
+export default async function (session: Session): Promise<Result> {
+  const status = await gatherStatus(session);
+  const release = session.installed ?? session.running;
+  const rows = status.jobs.map(({ job, last, next, paused, timer }) => [
     job,
     last ? outcomeText(last.outcome) : styled("dim", "never run"),
     last ? slotText(last.slot) : "",
-    next ? slotText(next) : "",
+    paused ? styled("yellow", "paused") : next ? slotText(next) : "",
+    timer ?? "",
   ]);
-  const problems = status.problems.map((problem) => [styled("red", "! "), oneLine(problem)]);
+  const problems = status.problems.map((problem) => styled("red", `! ${oneLine(problem)}`));
+  const deployment = release
+    ? `Timers run the release of ${shortCommit(release.commit)}.`
+    : "No timers are installed for this checkout and root.";
   return {
-    json: status,
+    json: { ...status, release: release?.commit ?? null },
     text: lines([
-      table(rows, ["JOB", "LAST", "SLOT", "NEXT"]),
+      table(rows, ["JOB", "LAST", "SLOT", "NEXT", release ? "TIMER" : ""]),
       "",
+      styled("dim", deployment),
       ...(status.ok ? [styled("green", "Nothing needs attention.")] : problems),
     ]),
     exit: status.ok ? EXIT.ok : EXIT.failed,
   };
 }
 
-export function gatherStatus({ root, jobs }: Session): Status {
+/** Of the jobs that really run: an installed checkout's own edits show only as drift. */
+export async function gatherStatus(session: Session): Promise<Status> {
+  const { root, jobs } = session.deployed;
   const invalid = new Problems();
-  return statusOf(root, checkRig(jobs, invalid), invalid.list());
+  const status = statusOf(root, checkRig(jobs, invalid), invalid.list());
+  const release = session.installed ?? session.running;
+  return release ? withHost(session, release, status) : status;
+}
+
+async function withHost(session: Session, release: Release, status: Status): Promise<Status> {
+  const { checkoutDrift, healthOf } = await import("../../host/drift.ts");
+  const { machineOf } = await import("../deploy/site.ts");
+  const machine = machineOf(session);
+  const failed = status.jobs.filter(({ last }) => last?.outcome === "failed").map(({ job }) => job);
+  const [drift, health] = await Promise.all([
+    session.installed ? checkoutDrift(machine, release) : [],
+    healthOf(machine, release, new Set(failed)),
+  ]);
+  const problems = [...drift, ...health.problems, ...status.problems];
+  const jobs = status.jobs.map((row) => ({ ...row, timer: health.timers.get(row.job) }));
+  return { ok: problems.length === 0, jobs, problems };
 }

@@ -17,4 +17,10 @@ export const RUN: Command[] = [
     examples: ["fire diary"],
     load: () => import("./fire.ts"),
   },
+  {
+    usage: "sweep",
+    summary: "what a timer calls every five minutes: start what is due, record what was missed",
+    examples: ["sweep"],
+    load: () => import("./sweep.ts"),
+  },
 ];

@@ -14,6 +14,12 @@ interface Input {
 
 export default async function (session: Session, input: Input): Promise<Result> {
   const { slot } = input;
+  // A dry run commits nothing, and is how an edit is tried before it is deployed.
+  if (session.installed && !input.dryRun) {
+    const { throughRelease } = await import("./through-release.ts");
+    const words = ["run", input.job, ...(slot === undefined ? [] : [`--slot=${slot}`])];
+    return throughRelease(session, session.installed, words, input.job);
+  }
   const job = session.jobs.job(input.job);
   const parts = realParts(session);
   if (input.dryRun) {

@@ -15,6 +15,12 @@ export const WRITE: Command[] = [
     load: () => import("./validate.ts"),
   },
   {
+    usage: "render",
+    summary: "write units/ and compose.yaml, to be committed with the rig",
+    examples: ["render", "render --profile local"],
+    load: () => import("./render.ts"),
+  },
+  {
     usage: "config",
     summary: "print the settings in force, and where the data is",
     examples: ["config --profile local"],

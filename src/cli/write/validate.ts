@@ -1,18 +1,17 @@
-import { Catalogue } from "../../check/catalogue.ts";
-import { checkRig } from "../../check/validate.ts";
 import { describeProblem } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { Problems } from "../../rig/problems.ts";
-import { loadRig } from "../../rig/rig.ts";
+import { inspectRig } from "../../units/inspect.ts";
 import type { Result } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import type { Session } from "../session.ts";
 import { lines, styled } from "../text.ts";
 
 export default function (session: Session): Result {
-  const found = new Problems();
-  const rig = loadRig(session.rigDir, session.profile, found);
-  const jobs = checkRig(new Catalogue(rig, session.clock.now()), found);
+  const {
+    rig,
+    jobs,
+    problems: found,
+  } = inspectRig(session.rigDir, session.profile, session.clock.now());
   const problems = found.list();
   const ok = problems.length === 0;
   const verdict = ok

@@ -1,0 +1,13 @@
+import type { Rig } from "../rig/rig.ts";
+import type { Job } from "./job.ts";
+
+/** Every secret that a deployed rig will ask for, sorted. */
+export function secretsNeeded(rig: Rig, jobs: Job[]): string[] {
+  const names = jobs.filter(({ enabled }) => enabled).flatMap(({ needs }) => [...needs.secrets]);
+  return [...new Set([...names, ...ownSecrets(rig)])].sort();
+}
+
+/** Those that cronrig itself uses, outside any step. */
+export function ownSecrets({ backup }: Rig): string[] {
+  return backup ? [backup.password, ...backup.secrets] : [];
+}
