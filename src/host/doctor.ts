@@ -10,6 +10,8 @@ import { secretsOf } from "../units/places.ts";
 import { Docker } from "./docker.ts";
 import type { Machine } from "./machine.ts";
 
+const SET_UP_TOOL = "dockerd-rootless-setuptool.sh";
+
 export interface Finding {
   check: string;
   ok: boolean;
@@ -95,8 +97,10 @@ async function bus(machine: Machine): Promise<Finding> {
 }
 
 async function daemon(machine: Machine): Promise<Finding> {
-  const setUp = "PATH=$PATH:/usr/share/docker.io/contrib dockerd-rootless-setuptool.sh install";
-  const fix = `Run: ${setUp} && systemctl --user enable --now docker (or set runtime: host)`;
+  // Debian keeps the set-up tool where it cannot find the docker command.
+  const link = "ln -sf /usr/share/docker.io/contrib/dockerd-rootless*.sh /usr/bin/";
+  const first = existsSync(`/usr/bin/${SET_UP_TOOL}`) ? "Run" : `As root, run: ${link}. Then run`;
+  const fix = `${first}: XDG_RUNTIME_DIR=${machine.runtimeDir} ${SET_UP_TOOL} install (or set runtime: host)`;
   try {
     const { version, rootless, hasControllers } = await new Docker(machine).facts();
     const limits = hasControllers

@@ -43,6 +43,8 @@ export function jobService(rig: Rig, job: Job, scheduled: Set<string>): Unit {
       ...(runsInContainer(rig) ? inContainer(rig, job) : onHost(rig, job)),
       SuccessExitStatus: "3 4",
       TimeoutStartSec: `${Math.ceil(limitMs / SECOND_MS)}s`,
+      // A runner that has not stopped by then is frozen, and is keeping the next slot waiting.
+      TimeoutStopSec: "15s",
     },
   };
 }
