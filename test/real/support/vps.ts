@@ -34,17 +34,19 @@ export async function bootVps({ docker = true } = {}) {
   const machine = await makeMachine();
   const forwards: { close(): void }[] = [];
 
-  function shell(prefix: string[], script: string, { input = "", reject = true }: ShellOptions) {
-    const [program, ...args] = machine.inside([
-      ...prefix,
-      "bash",
-      "-euo",
-      "pipefail",
-      "-c",
-      script,
-    ]);
-    const env = { PATH, LANG: "C.UTF-8" };
-    return execa(program, args, { env, extendEnv: false, input, reject, timeout: COMMAND_MS });
+  async function shell(prefix: string[], script: string, options: ShellOptions) {
+    const { input = "", reject = true } = options;
+    const bash = ["bash", "-euo", "pipefail", "-c", script];
+    const [program, ...args] = machine.inside([...prefix, ...bash]);
+    const { stdout, stderr, exitCode, failed } = await execa(program, args, {
+      env: { PATH, LANG: "C.UTF-8" },
+      extendEnv: false,
+      input,
+      reject: false,
+      timeout: COMMAND_MS,
+    });
+    if (failed && reject) throw new Error(`exit ${exitCode} from: ${script}\n${stderr}\n${stdout}`);
+    return { stdout, stderr, exitCode, failed };
   }
 
   /** Runs a bash script, which stops at its first failure. */
@@ -151,6 +153,6 @@ async function prepare({ root, user }: { root: Shell; user: Shell }, docker: boo
   await user(pageBlocks("Start rootless Docker")[0]);
   await user(`programs=$(which node sh env cat ls sleep mkdir rm ln id)
     libraries=$(ldd $programs | grep -o '/[^ ]*\\.so[^ ]*' | sort -u)
-    tar --create --dereference --absolute-names $programs $libraries /bin/sh \\
+    tar --create --dereference --absolute-names $programs $libraries /bin/sh /etc/{passwd,group} \\
       --transform 's,^${NODE_FOLDER},usr/local,;s,^/,,' | docker import - ${BASE_IMAGE}`);
 }
