@@ -13,11 +13,21 @@ import { jobs } from "./goals/jobs.ts";
 import { rehearse } from "./goals/rehearse.ts";
 import { resume } from "./goals/resume.ts";
 import { steps } from "./goals/steps.ts";
+import { timer } from "./goals/timer.ts";
 import { validate } from "./goals/validate.ts";
 import { Bench } from "./harness/bench.ts";
 import { type Goal, type Row, table } from "./harness/table.ts";
 
-const GOALS: Record<string, Goal> = { fire, steps, resume, jobs, validate, rehearse, history };
+const GOALS: Record<string, Goal> = {
+  fire,
+  steps,
+  resume,
+  jobs,
+  validate,
+  rehearse,
+  history,
+  timer,
+};
 const PAGE = join(PACKAGE_DIR, "docs/performance.md");
 const FIGURES = /(?<=<!-- figures -->\n)[^]*(?=<!-- \/figures -->)/;
 

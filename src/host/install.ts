@@ -7,6 +7,7 @@ import { accountForSlots } from "../store/slots.ts";
 import { type Inspection, inspectSources } from "../units/inspect.ts";
 import { deploymentOf, secretsOf } from "../units/places.ts";
 import { runsInContainer } from "../units/services.ts";
+import { unitName } from "../units/unit.ts";
 import { Docker } from "./docker.ts";
 import { readiness } from "./doctor.ts";
 import { engineHash } from "./engine.ts";
@@ -105,6 +106,8 @@ export async function uninstall({ machine, root }: Site, rig: string): Promise<s
   const units = [...systemd.installed().keys()];
   if (!release && units.length === 0) return [];
   await systemd.stop(units);
+  // A run that was cut short has failed, and so has started a sweep.
+  await systemd.stop([`${unitName(rig, "sweep")}.service`]);
   await systemd.install(new Map());
   if (root.has("jobs")) countSlotsFromNow(root.claim(), []);
   if (release?.image) await pruneImages(machine, rig, []);

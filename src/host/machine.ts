@@ -69,6 +69,14 @@ export class Machine {
     );
   }
 
+  /** What the user's systemd gives to its units, which is not what a shell has. */
+  async timerEnv(): Promise<NodeJS.ProcessEnv> {
+    const command = ["systemctl", "--user", "show-environment", "--output=json"];
+    const { ok, output } = await this.try(command);
+    // An old systemctl ignores --output here.
+    return ok && output.startsWith("{") ? (JSON.parse(output) as NodeJS.ProcessEnv) : this.env;
+  }
+
   /** Lends a program this process's terminal, and gives its exit code. */
   async handOver(
     command: string[],

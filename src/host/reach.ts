@@ -17,7 +17,7 @@ export async function reach(
   url: URL,
   image: string | undefined,
 ): Promise<Finding> {
-  const target = proxyFor(url, machine.env) ?? url;
+  const target = proxyFor(url, await machine.timerEnv()) ?? url;
   const port = target.port || (target.protocol === "https:" ? "443" : "80");
   const walls = ["--rm", "--read-only", "--cap-drop=ALL", "--pull=never", "--entrypoint=node"];
   const node = image ? ["docker", "run", ...walls, image] : [process.execPath];

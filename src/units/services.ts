@@ -55,7 +55,8 @@ export function choreService(rig: Rig, chore: keyof typeof CHORES): Unit {
   return {
     Unit: {
       ...identity(rig, chore, about),
-      OnFailure: chore === "sweep" ? undefined : sweepOf(rig),
+      // Each failed unit starts a sweep, and a burst of them must not use up systemd's allowance.
+      ...(chore === "sweep" ? { StartLimitIntervalSec: "0" } : { OnFailure: sweepOf(rig) }),
     },
     Service: {
       ...oneShot(rig),
