@@ -52,7 +52,9 @@ export class Machine {
     const words = [result.stderr, result.stdout, result.shortMessage]
       .map(String)
       .find((text) => text.trim());
-    const error = result.code === "ENOENT" ? `${program} is not installed` : (words ?? "");
+    // A failed `docker build` prints all its progress first, and the cause last.
+    const cause = words?.split(/^ERROR: /m).at(-1) ?? "";
+    const error = result.code === "ENOENT" ? `${program} is not installed` : cause;
     return {
       ok: !result.failed,
       output: String(result.stdout ?? ""),

@@ -172,7 +172,9 @@ test("only `update` deploys, and one that fails leaves the old release", async (
   await publish("{{misspelt}}");
   await expect(rig.follow("Updating")).rejects.toThrow("prompts/note.md");
   await publish("newest");
-  await expect(rig.sh("CRONRIG_BASE_IMAGE=Not/A/Name cronrig update")).rejects.toThrow("--base");
+  await expect(rig.sh("CRONRIG_BASE_IMAGE=Not/A/Name cronrig update")).rejects.toThrow(
+    /failed: failed to solve.*--base/,
+  );
   expect(await deployedPrompt()).toBe("new");
 
   await rig.follow("Rolling back");
