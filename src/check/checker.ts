@@ -1,15 +1,18 @@
 import { isObject, type Json } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
 import { BOOLEAN, either, type Fields, listOf, mapValues, objectOf } from "../core/shape.ts";
 import { shapeOfValue, TEXT } from "../core/shape.ts";
 import type { Access, FilePolicy } from "../policy/files.ts";
+import type { HostPolicy } from "../policy/hosts.ts";
 import { readableGlob } from "../policy/reach.ts";
 import type { Place } from "../rig/problems.ts";
 import type { Rig } from "../rig/rig.ts";
 import { compileSchema, type Schema } from "../rig/schema.ts";
-import type { Checker, Needs, PlannedCall } from "../steps/kind.ts";
+import type { Body, Checker, Needs, PlannedCall } from "../steps/kind.ts";
 import { isTrue, type Scope } from "../template/helpers.ts";
 import { constant, expression, type Template } from "../template/template.ts";
 import { textTemplate, valueTemplate } from "../template/template.ts";
+import { checkBody } from "./body.ts";
 import type { JobSettings } from "./job.ts";
 import { FIXED_NAMES } from "./scope.ts";
 
@@ -19,7 +22,10 @@ export interface Setting {
   job: JobSettings;
   /** Undefined if it is itself wrong, which would make each path a second complaint. */
   policy: FilePolicy | undefined;
+  hosts: HostPolicy;
   needs: Needs;
+  /** Of the loops around a step: how deep they go, and how often they may run it. */
+  loops: { depth: number; times: number };
   /** The scope of a run that started now. */
   sample: Scope;
 }
@@ -28,21 +34,35 @@ export class StepChecker implements Checker {
   readonly rig: Rig;
   readonly job: JobSettings;
   readonly needs: Needs;
+  readonly hosts: HostPolicy;
 
   constructor(
     readonly setting: Setting,
     readonly fields: Fields,
     readonly place: Place,
   ) {
-    ({ rig: this.rig, job: this.job, needs: this.needs } = setting);
+    ({ rig: this.rig, job: this.job, needs: this.needs, hosts: this.hosts } = setting);
   }
 
   at(...keys: (string | number)[]): StepChecker {
-    return new StepChecker(this.setting, this.fields, this.place.at(...keys));
+    return this.like(this.setting, this.fields, this.place.at(...keys));
   }
 
   seeing(fields: Fields): StepChecker {
-    return new StepChecker(this.setting, fields, this.place);
+    return this.like(this.setting, fields, this.place);
+  }
+
+  also(fields: Fields): StepChecker {
+    return this.seeing({ ...this.fields, ...fields });
+  }
+
+  body(steps: unknown[], times: number): Body {
+    const outer = this.setting.loops;
+    const loops = { depth: outer.depth + 1, times: outer.times * times };
+    const tooDeep = loops.depth > LIMITS.loops;
+    if (tooDeep) this.place.complain(`loops go over ${LIMITS.loops} deep here. Flatten them`);
+    const inner = this.like({ ...this.setting, loops }, this.fields, this.place);
+    return checkBody(tooDeep ? [] : (steps as Json[]), inner);
   }
 
   text(source: string): Template {
@@ -90,7 +110,6 @@ export class StepChecker implements Checker {
     return compileSchema(source as Json, this.place);
   }
 
-  /** A name that may vary by variant, but not from run to run. */
   fixed(source: string): string | undefined {
     const template = this.text(source);
     const moving = [...template.uses].find((name) => !FIXED_NAMES.includes(name));
@@ -116,7 +135,12 @@ export class StepChecker implements Checker {
   }
 
   plan(call: PlannedCall): void {
-    this.needs.calls.push(call);
+    const { times } = this.setting.loops;
+    if (times > 0) this.needs.calls.push({ ...call, times: call.times * times });
+  }
+
+  protected like(setting: Setting, fields: Fields, place: Place): StepChecker {
+    return new StepChecker(setting, fields, place);
   }
 }
 

@@ -1,3 +1,5 @@
+import { own } from "../core/json.ts";
+import { secretsAmong, secretsOfChannel } from "../rig/channels.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { Job } from "./job.ts";
 
@@ -8,6 +10,11 @@ export function secretsNeeded(rig: Rig, jobs: Job[]): string[] {
 }
 
 /** Those that cronrig itself uses, outside any step. */
-export function ownSecrets({ backup }: Rig): string[] {
-  return backup ? [backup.password, ...backup.secrets] : [];
+export function ownSecrets({ backup, channels, file }: Rig): string[] {
+  const alerts = file.alerts === undefined ? undefined : own(channels, file.alerts);
+  return [
+    ...(backup ? [backup.password, ...backup.secrets] : []),
+    ...(alerts ? secretsOfChannel(alerts) : []),
+    ...secretsAmong([file.heartbeat]),
+  ];
 }

@@ -4,6 +4,7 @@ import type { Model, ModelSettings } from "../core/model.ts";
 import { Budget } from "../engine/budget.ts";
 import type { Parts } from "../engine/parts.ts";
 import { createHttp } from "../http/client.ts";
+import { readOnly } from "../http/read-only.ts";
 import { connectModel } from "../models/connect.ts";
 import { fileLock } from "../store/lock.ts";
 import { showProgress } from "./progress.ts";
@@ -13,6 +14,7 @@ import type { Session } from "./session.ts";
 export function realParts(session: Session): Parts {
   const { rig, jobs, clock, secrets, signal } = session;
   const root = session.root.claim();
+  const http = createHttp(session.env);
   return {
     rig,
     jobs,
@@ -23,8 +25,16 @@ export function realParts(session: Session): Parts {
     lock: fileLock(root, signal),
     budget: new Budget(rig, root),
     model: models(session),
+    http,
+    channel: () => Promise.reject(new Fault("channels are not built yet")),
     progress: showProgress(session.output),
   };
+}
+
+/** For a run that commits nothing, and so must change nothing outside either. */
+export function trialParts(session: Session): Parts {
+  const parts = realParts(session);
+  return { ...parts, http: readOnly(parts.http) };
 }
 
 /** Connects each of the rig's models when it is first asked, or `instead` in its place. */

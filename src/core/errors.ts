@@ -12,6 +12,8 @@ export interface FaultOptions {
   retryAfterMs?: number;
   /** The request went out and no verdict came back, so the other side may have acted on it. */
   inDoubt?: boolean;
+  /** It is the whole run's trouble and not one item's, so `optional` does not cover it. */
+  general?: boolean;
 }
 
 /** Trouble for the operator, as opposed to a bug: it is shown without a stack. */
@@ -19,12 +21,14 @@ export class Fault extends Error implements FaultOptions {
   readonly passing: boolean;
   readonly retryAfterMs: number | undefined;
   readonly inDoubt: boolean;
+  readonly general: boolean;
 
   constructor(message: string, options: FaultOptions = {}) {
     super(message);
     this.passing = options.passing ?? false;
     this.retryAfterMs = options.retryAfterMs;
     this.inDoubt = options.inDoubt ?? false;
+    this.general = options.general ?? false;
   }
 }
 

@@ -12,6 +12,12 @@ export const LIMITS = {
   promptBytes: 8 * MIB,
   /** The body of an HTTP reply. */
   replyBytes: 8 * MIB,
+  /** What one `send` stages. */
+  messageBytes: 64 * 1024,
+  /** Items of one `each`, or rounds of one `repeat`. */
+  items: 10_000,
+  /** Levels of `each` and `repeat`. */
+  loops: 6,
   pathBytes: 1024,
   /** One value against a schema's patterns. */
   patternMs: 2000,

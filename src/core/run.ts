@@ -54,6 +54,8 @@ export interface RunRecord extends RunSummary {
   decisions?: Decision[];
   /** How many answers were refused. The journal has them. */
   malformed?: number;
+  /** What went wrong without failing it. */
+  warnings?: string[];
 }
 
 export interface Decision {
@@ -85,10 +87,41 @@ export interface CallEntry {
   usage: Usage;
 }
 
+/** What a step that is no model call found out, kept so that a later attempt sees the same. */
+export interface ResultEntry {
+  type: "result";
+  place: string;
+  /** A hash of the step's inputs. */
+  key: string;
+  value: Json;
+}
+
+/** Something that an attempt read from the root. */
+export interface SawEntry {
+  type: "saw";
+  what: "file" | "list" | "unseen" | "cursor";
+  name: string;
+  value: Json;
+}
+
+export interface Outgoing {
+  to: string;
+  text: string;
+}
+
+/** What a run would commit, as a person is shown it. Null stands for no file. */
+export interface Proposal {
+  changes: { path: string; append: boolean; before: string | null; after: string | null }[];
+  messages: Outgoing[];
+}
+
 export type JournalEntry =
   /** `replaces` is the ledger number of the outcome that the run had when it was taken up. */
   | { type: "attempt"; number: number; replaces?: number }
   | CallEntry
+  | ResultEntry
+  | SawEntry
+  | ({ type: "message" } & Outgoing)
   | { type: "step"; place: string; kind: string; detail: string }
   | ({ type: "decision"; proposal: Json } & Decision)
   /** An attempt ended badly. A `free` one does not count against `retry.attempts`. */

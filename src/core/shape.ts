@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, own } from "./json.ts";
 /** What is known about a value before any run. Any value may also turn out to be null. */
 export type Shape =
   | { kind: "any" | "text" | "number" | "boolean" | "null" }
-  | { kind: "list"; item: Shape }
+  | { kind: "list"; item: Shape; most?: number }
   | { kind: "object"; fields: Fields; rest?: Shape };
 
 export type Fields = Record<string, Shape>;
@@ -14,8 +14,9 @@ export const NUMBER: Shape = { kind: "number" };
 export const BOOLEAN: Shape = { kind: "boolean" };
 export const NULL: Shape = { kind: "null" };
 
-export function listOf(item: Shape): Shape {
-  return { kind: "list", item };
+/** `most` bounds its length, for the worst-case cost. */
+export function listOf(item: Shape, most?: number): Shape {
+  return most === undefined ? { kind: "list", item } : { kind: "list", item, most };
 }
 
 export function objectOf(fields: Fields, rest?: Shape): Shape {

@@ -9,6 +9,7 @@ import type { Request, StepContext } from "../steps/context.ts";
 import type { Amount } from "../store/spend.ts";
 import type { Attempt } from "./attempt.ts";
 import { NOTHING } from "./budget.ts";
+import { checkUnsealed } from "./once.ts";
 
 /** For a chat template's own markup, and the words that ask for JSON. */
 const OVERHEAD_TOKENS = 256;
@@ -40,6 +41,7 @@ export async function answer(attempt: Attempt, asker: Asker, request: Request): 
         `no valid answer in ${plural(calls.length, "try", "tries")}: ${last.problem}`,
       );
     }
+    checkUnsealed(attempt, "answer to this prompt");
     const turns = [user(prompt), ...calls.flatMap(repairTurns)];
     calls.push(await call(attempt, asker, { ...request, settings, key, turns }));
   }

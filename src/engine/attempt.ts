@@ -3,6 +3,7 @@ import { runScope } from "../check/scope.ts";
 import { withDeadline } from "../core/deadline.ts";
 import { formatDuration } from "../core/duration.ts";
 import { Fault } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
 import type { Decision } from "../core/run.ts";
 import { Stop } from "../steps/context.ts";
 import { Context } from "./context.ts";
@@ -19,6 +20,9 @@ export interface Attempt {
   memory: Memory;
   view: View;
   decisions: Decision[];
+  warnings: string[];
+  /** The marks that `unseen` has made, by the item that each stands for. */
+  marked: Map<Json, string[]>;
   /** It has paid for something that the journal did not have. */
   paid: boolean;
 }
@@ -36,7 +40,8 @@ export async function runAttempt(attempt: Attempt): Promise<Verdict> {
     new Fault(`no end after the timeout of ${formatDuration(job.timeoutMs)}`, { passing: true });
   try {
     // A key that is missing for the last step must not cost the answers before it.
-    for (const name of job.needs.secrets) parts.secrets.get(name);
+    const foreseen = job.needs.foreseen && parts.sealed === undefined;
+    for (const name of foreseen ? job.needs.secrets : []) parts.secrets.get(name);
     await withDeadline(parts.signal, job.timeoutMs, timedOut, (signal) =>
       job.body.run(runScope(job, run.id, run.slot), new Context(attempt, draft, signal)),
     );

@@ -47,7 +47,7 @@ export class Budget {
       }
       const spend = log.read();
       const excess = this.excess(withoutInFlight(spend, this.clock.now()), date, worst);
-      if (excess) throw new Fault(excess);
+      if (excess) throw new Fault(excess, { general: true });
       if (round === 0) onWait("other calls have reserved the rest of the budget");
       await this.clock.sleep(POLL_MS * (0.5 + Math.random()), signal);
     }

@@ -17,14 +17,11 @@ export function runNow(parts: Parts, job: Job): Promise<RunRecord> {
       const closesMs = job.schedule?.closesAt(slotFromIso(slot)) ?? 0;
       return parseRunId(id)?.byHand === true || clock.now() < closesMs;
     });
-    if (!open) return start(parts, job, newRun(parts, job), undefined);
+    if (!open) return start(parts, job, newRun(parts, job), {});
     parts.progress({ type: "notice", message: `resuming ${open.id}, which was interrupted` });
-    return start(
-      parts,
-      job,
-      fromNow(parts, job, open.id, slotOf(job, open)),
-      readRun(root, open.id),
-    );
+    return start(parts, job, fromNow(parts, job, open.id, slotOf(job, open)), {
+      replaces: readRun(root, open.id),
+    });
   });
 }
 
@@ -35,7 +32,7 @@ export function runSlot(parts: Parts, job: Job, text: string): Promise<RunRecord
     recordMissed(parts, job, parts.clock.now());
     const earlier = readRun(parts.root, run.id);
     if (earlier && earlier.outcome !== "failed" && !mayStillRun(earlier)) return earlier;
-    return start(parts, job, run, earlier);
+    return start(parts, job, run, { replaces: earlier });
   });
 }
 

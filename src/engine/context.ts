@@ -1,10 +1,13 @@
 import { Fault } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
-import { type Files, type Request, type StepContext, Stop } from "../steps/context.ts";
+import type { Bookmarks, Branch, Files, Outside, Request, StepContext } from "../steps/context.ts";
+import { Stop } from "../steps/context.ts";
 import { Refusal } from "../steps/stop.ts";
 import { answer } from "./answers.ts";
 import type { Attempt } from "./attempt.ts";
-import type { Draft } from "./draft.ts";
+import { bookmarksOf } from "./bookmarks.ts";
+import { Draft } from "./draft.ts";
+import { once } from "./once.ts";
 import { Workspace } from "./workspace.ts";
 
 /** A fault that already names the step in which it arose. */
@@ -13,6 +16,8 @@ class StepFault extends Fault {}
 /** Joins one step to its attempt. */
 export class Context implements StepContext {
   readonly files: Files;
+  readonly bookmarks: Bookmarks;
+  readonly outside: Outside;
   private detail = "";
 
   constructor(
@@ -22,10 +27,24 @@ export class Context implements StepContext {
     readonly place = "",
   ) {
     this.files = new Workspace(attempt.parts.rig, attempt.job.policy, attempt.view, draft);
+    this.bookmarks = bookmarksOf(attempt, draft);
+    this.outside = attempt.parts;
   }
 
   ask(request: Request): Promise<Json> {
     return answer(this.attempt, this, request);
+  }
+
+  once<Result extends Json>(inputs: unknown, work: () => Promise<Result>): Promise<Result> {
+    return once(this.attempt, this.place, inputs, work);
+  }
+
+  send(to: string, text: string): void {
+    this.draft.messages.push({ to, text });
+  }
+
+  hold(message: string, forMs: number): void {
+    this.draft.holds.push({ message, forMs });
   }
 
   decide({ approved, reason, proposal }: Parameters<StepContext["decide"]>[0]): void {
@@ -37,6 +56,20 @@ export class Context implements StepContext {
 
   note(detail: string): void {
     this.detail = detail;
+  }
+
+  warn(problem: string): void {
+    const warning = this.attempt.parts.secrets.maskError(`${this.place}: ${problem}`);
+    this.attempt.warnings.push(warning);
+  }
+
+  branch(number: number): Branch {
+    const fork = new Draft(this.draft);
+    return {
+      context: new Context(this.attempt, fork, this.signal, `${this.place}[${number}]`),
+      keep: () => this.draft.merge(fork),
+      drop: () => fork.drop(),
+    };
   }
 
   async step<Result>(
@@ -56,7 +89,7 @@ export class Context implements StepContext {
       if (!(error instanceof Fault || error instanceof Stop)) throw error;
       inner.note(parts.secrets.maskError(error.message));
       const named = error instanceof StepFault || error instanceof Refusal || error instanceof Stop;
-      throw named ? error : new StepFault(`${place}: ${error.message}`, error);
+      throw named ? error : new StepFault(`${place}: ${inner.detail}`, error);
     } finally {
       memory.note({ type: "step", place, kind, detail: inner.detail });
       parts.progress({ type: "stepped", place, kind, detail: inner.detail, ok });

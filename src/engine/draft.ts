@@ -1,38 +1,79 @@
-import type { Change } from "../store/stage.ts";
+import { Fault } from "../core/errors.ts";
+import type { Json } from "../core/json.ts";
+import type { Outgoing } from "../core/run.ts";
 
 /** What a run means to do to one state file. */
 export type Edit = { kind: "write" | "append"; text: string; ownLine: boolean };
 
-/** All that an attempt has staged. Nothing of it exists outside this process until the commit. */
+/**
+ * All that an attempt has staged. Nothing of it exists outside this process until the commit.
+ * A fork sees its parent's edits, and keeps its own apart until it is merged or dropped.
+ */
 export class Draft {
+  readonly messages: Outgoing[] = [];
+  readonly holds: { message: string; forMs: number }[] = [];
+  readonly cursors = new Map<string, Json>();
+  /** Each mark, with the draft that made it. Forks share it, so that no two take one item. */
+  readonly marks: Map<string, Draft>;
   private readonly edits = new Map<string, Edit>();
+  /** The parent's edit of each path when this fork first touched it. */
+  private readonly bases = new Map<string, Edit | undefined>();
+  private dropped = false;
+
+  constructor(private readonly parent?: Draft) {
+    this.marks = parent?.marks ?? new Map<string, Draft>();
+  }
 
   edit(path: string, edit: Edit): void {
-    const earlier = this.edits.get(path);
-    if (!earlier || edit.kind === "write") this.edits.set(path, edit);
-    else this.edits.set(path, { ...earlier, text: applyEdit(earlier.text, edit) });
+    if (!this.edits.has(path)) this.bases.set(path, this.parent?.edits.get(path));
+    this.edits.set(path, followedBy(this.edits.get(path), edit));
   }
 
   editOf(path: string): Edit | undefined {
-    return this.edits.get(path);
+    const [inherited, own] = [this.parent?.editOf(path), this.edits.get(path)];
+    return own ? followedBy(inherited, own) : inherited;
   }
 
   paths(): string[] {
-    return [...this.edits.keys()];
+    return [...new Set([...(this.parent?.paths() ?? []), ...this.edits.keys()])];
   }
 
-  changes(): Change[] {
-    return [...this.edits].map(([path, { kind, text, ownLine }]) => ({
-      kind,
-      path: `state/${path}`,
-      content: text,
-      ownLine,
-    }));
+  cursorOf(name: string): Json | undefined {
+    return this.cursors.get(name) ?? this.parent?.cursorOf(name);
+  }
+
+  hasMark(mark: string): boolean {
+    return this.marks.get(mark)?.stands() ?? false;
+  }
+
+  merge(fork: Draft): void {
+    for (const [path, edit] of fork.edits) {
+      if (edit.kind !== "append" && fork.bases.get(path) !== this.edits.get(path)) {
+        throw new Fault(`two parallel items both change ${path}. Use "append", or "parallel: 1"`);
+      }
+      this.edit(path, edit);
+    }
+    for (const [name, cursor] of fork.cursors) this.cursors.set(name, cursor);
+    this.messages.push(...fork.messages);
+    this.holds.push(...fork.holds);
+  }
+
+  drop(): void {
+    this.dropped = true;
+  }
+
+  private stands(): boolean {
+    return !this.dropped && (this.parent?.stands() ?? true);
   }
 }
 
+function followedBy(earlier: Edit | undefined, edit: Edit): Edit {
+  if (!earlier || edit.kind !== "append") return edit;
+  return { ...earlier, text: applyEdit(earlier.text, edit) };
+}
+
 export function applyEdit(before: string, { kind, text, ownLine }: Edit): string {
-  if (kind === "write") return text;
+  if (kind !== "append") return text;
   const open = ownLine && before !== "" && !before.endsWith("\n");
   return `${before}${open ? "\n" : ""}${text}`;
 }

@@ -29,7 +29,7 @@ export async function fire(parts: Parts, job: Job): Promise<RunRecord> {
     if (nowMs >= run.closesMs) return earlier ?? unstarted(job, run, "missed", MISSED_REASON);
     if (earlier && !mayStillRun(earlier)) return earlier;
     const pause = pauseOf(root, job.name);
-    if (pause === undefined) return start(parts, job, run, earlier);
+    if (pause === undefined) return start(parts, job, run, { replaces: earlier });
     const paid = tally(readJournal(root, run.id).entries);
     return recordEnd(parts, { ...unstarted(job, run, "skipped", pause), ...paid }, earlier);
   });

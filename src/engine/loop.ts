@@ -4,36 +4,34 @@ import { Interrupted } from "../core/errors.ts";
 import { NO_USAGE, type Outcome, type RunRecord } from "../core/run.ts";
 import { clip, plural } from "../core/text.ts";
 import type { Recorded } from "../store/outcomes.ts";
-import type { Observation } from "../store/state.ts";
 import { BadTarget } from "../store/targets.ts";
 import { type Attempt, runAttempt, type Verdict } from "./attempt.ts";
-import type { Draft } from "./draft.ts";
+import type { Desk } from "./desk.ts";
 import type { Memory } from "./memory.ts";
 import type { Parts, Run } from "./parts.ts";
-import type { View } from "./view.ts";
-
-/** Where a run reads, and where its traces go: the root, or for a trial nowhere. */
-export interface Desk {
-  memory: Memory;
-  view(): View;
-  record(run: RunRecord, draft: Draft | undefined, observations: Observation[]): Recorded;
-}
 
 /** Conflicts that cost nothing do not use up attempts, but they too must end. */
 const MOST_FREE_CONFLICTS = 200;
 const JITTER_MS = 25;
+const MOST_WARNINGS = 10;
 const LONGEST_REASON = 2000;
 
 /** The one loop: attempts, until one of them gives the run its outcome. */
-export async function pursue(parts: Parts, job: Job, run: Run, desk: Desk): Promise<RunRecord> {
+export async function pursue(
+  parts: Parts,
+  job: Job,
+  run: Run,
+  memory: Memory,
+  openDesk: () => Desk,
+): Promise<RunRecord> {
   const { clock } = parts;
-  const { memory } = desk;
   let retryAtMs = memory.lastError?.notBeforeMs;
   let conflicts = 0;
   for (;;) {
     const reason = await waitToRetry({ parts, job, run, memory }, retryAtMs);
-    const view = desk.view();
-    const attempt: Attempt = { parts, job, run, memory, view, decisions: [], paid: false };
+    const desk = openDesk();
+    const blank = { decisions: [], warnings: [], marked: new Map(), paid: false };
+    const attempt: Attempt = { parts, job, run, memory, view: desk.view, ...blank };
     const verdict: Verdict = reason ? { outcome: "failed", reason } : await make(attempt);
 
     if (verdict.outcome === "failed" && verdict.fault?.passing) {
@@ -87,17 +85,17 @@ async function make(attempt: Attempt): Promise<Verdict> {
 }
 
 function record(desk: Desk, attempt: Attempt, verdict: Verdict): Recorded {
-  const { job, run, memory, view, decisions } = attempt;
+  const { job, run, memory, decisions, warnings } = attempt;
   const draft = verdict.outcome === "committed" ? verdict.draft : undefined;
   const ended: RunRecord = {
-    ...unstarted(job, run, verdict.outcome, verdict.reason),
+    ...unstarted(job, run, verdict.outcome, verdict.reason ?? warnings[0] ?? null),
     ...memory.tally(),
     files: draft?.paths() ?? [],
     decisions,
+    warnings: warnings.length > 0 ? warnings.slice(0, MOST_WARNINGS) : undefined,
   };
-  memory.flush();
   try {
-    return desk.record(ended, draft, view.observations);
+    return desk.record(ended, draft);
   } catch (error) {
     if (!(error instanceof BadTarget && draft)) throw error;
     return record(desk, attempt, { outcome: "failed", reason: error.message });

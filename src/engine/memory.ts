@@ -1,13 +1,14 @@
-import type { CallEntry, JournalEntry, RunRecord } from "../core/run.ts";
+import type { CallEntry, JournalEntry, ResultEntry, RunRecord } from "../core/run.ts";
 import { type JournalWriter, tally, type Tally } from "../store/journal.ts";
 
-/** How an attempt ended badly. `notBeforeMs` is a Retry-After, which binds later processes too. */
-type Setback = Extract<JournalEntry, { type: "error" }> & { notBeforeMs?: number };
+/** `notBeforeMs` is a Retry-After, which binds later processes too. */
+type Setback = Extract<JournalEntry, { type: "error" }>;
 
 /** A run's journal, with what the engine needs to know of it at hand. */
 export class Memory {
   private readonly entries: JournalEntry[] = [];
   private readonly calls = new Map<string, CallEntry[]>();
+  private readonly results = new Map<string, ResultEntry>();
   /** Whether the entries being taken in were written since the run's last outcome. */
   private current = false;
   /** Since that outcome: the attempts that count, and how the latest of them ended. */
@@ -25,6 +26,10 @@ export class Memory {
   /** The calls that have been paid for this question, the first first. */
   callsFor(place: string, key: string): CallEntry[] {
     return this.calls.get(`${place} ${key}`) ?? [];
+  }
+
+  resultFor(place: string, key: string): ResultEntry | undefined {
+    return this.results.get(`${place} ${key}`);
   }
 
   beginAttempt(): number {
@@ -56,6 +61,8 @@ export class Memory {
   }
 
   private take(entry: JournalEntry): void {
+    // Whoever runs a failed slot again wants a new try at what failed it, and a new look outside.
+    const forgotten = !this.current && this.replaces?.outcome === "failed";
     this.entries.push(entry);
     if (entry.type === "attempt") {
       this.current = entry.replaces === this.replaces?.ledger;
@@ -64,9 +71,9 @@ export class Memory {
     } else if (entry.type === "error" && this.current) {
       if (entry.free) this.spent -= 1;
       this.lastError = entry;
+    } else if (entry.type === "result" && !forgotten) {
+      this.results.set(`${entry.place} ${entry.key}`, entry);
     } else if (entry.type === "call") {
-      // Whoever runs a failed slot again wants a new try at the answers that failed it.
-      const forgotten = !this.current && this.replaces?.outcome === "failed";
       if (entry.problem !== undefined && forgotten) return;
       const { place, key } = entry;
       this.calls.set(`${place} ${key}`, [...this.callsFor(place, key), entry]);

@@ -1,5 +1,7 @@
 import type { Catalogue } from "../check/catalogue.ts";
+import type { Channel, ChannelSettings } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
+import type { Http } from "../core/http.ts";
 import type { Model } from "../core/model.ts";
 import type { Secrets } from "../core/secrets.ts";
 import type { Rig } from "../rig/rig.ts";
@@ -18,6 +20,10 @@ export interface Parts {
   secrets: Secrets;
   budget: Budget;
   model(name: string): Model;
+  http: Http;
+  channel(settings: ChannelSettings): Promise<Channel>;
+  /** Set if steps may use only what the journal has. It says why. */
+  sealed?: string;
   /** Asks the process to stop. */
   signal: AbortSignal;
   progress(event: Progress): void;

@@ -9,12 +9,16 @@ import { parseRunId } from "../store/run-paths.ts";
 import { plantSeeds } from "../store/seeds.ts";
 import { BadTarget } from "../store/targets.ts";
 import { hindrance } from "./after.ts";
-import { type Desk, pursue, unstarted } from "./loop.ts";
+import { deliver } from "./delivery.ts";
+import { rootDesk, type Takeover } from "./desk.ts";
+import { pursue, unstarted } from "./loop.ts";
 import { Memory } from "./memory.ts";
 import type { Parts, Run } from "./parts.ts";
-import { rootView } from "./view.ts";
 
-/** Does the work while no other process has the job. `run` names the result if one does. */
+/**
+ * Does the work while no other process has the job, and then sends what the job has committed.
+ * `run` names the result if another process does have it.
+ */
 export async function holding(
   parts: Parts,
   job: Job,
@@ -24,22 +28,26 @@ export async function holding(
   const reason = `another process has ${job.name}`;
   const release = await parts.lock(job.name, () => parts.progress({ type: "wait", reason }));
   if (!release) return unstarted(job, run, "busy", `${reason}. Try again when it has ended`);
+  let ended: RunRecord;
   try {
     settle(parts.root);
-    return await work();
+    ended = await work();
   } finally {
     release();
   }
+  await deliver(parts, (letter) => letter.job === job.name);
+  return ended;
 }
 
-/** Takes a run up, new or resumed, on the real root. `replaces` is its outcome so far, if any. */
+/** Takes a run up, new or resumed, on the real root. */
 export async function start(
   parts: Parts,
   job: Job,
   run: Run,
-  replaces: RunRecord | undefined,
+  takeover: Takeover,
 ): Promise<RunRecord> {
   const { root } = parts;
+  const { replaces } = takeover;
   const { entries, damage } = readJournal(root, run.id);
   // What an earlier process paid for stays on the run's account.
   const end = (outcome: RunRecord["outcome"], reason: string): RunRecord =>
@@ -68,19 +76,9 @@ export async function start(
 
   markOpen(root, { id: run.id, job: job.name, slot: run.slot.iso });
   const writer = journalWriter(root, run.id);
-  const desk: Desk = {
-    memory: new Memory(entries, writer, replaces),
-    view() {
-      settle(root);
-      return rootView(root);
-    },
-    record(ended, draft, observations) {
-      parts.budget.close();
-      return recordOutcome(root, { run: ended, replaces, observations, changes: draft?.changes() });
-    },
-  };
+  const memory = new Memory(entries, writer, replaces);
   try {
-    return await pursue(parts, job, run, desk);
+    return await pursue(parts, job, run, memory, () => rootDesk(parts, job, memory, takeover));
   } finally {
     writer.close();
   }

@@ -1,28 +1,27 @@
 import type { Job } from "../check/job.ts";
-import type { JournalEntry, RunRecord } from "../core/run.ts";
+import type { JournalEntry, Proposal, RunRecord } from "../core/run.ts";
 import { listSeeds } from "../rig/seeds.ts";
 import { settle } from "../store/finish.ts";
-import type { JournalWriter } from "../store/journal.ts";
+import { type JournalWriter, readJournal } from "../store/journal.ts";
 import { freshSeeds } from "../store/seeds.ts";
 import { checkTargets } from "../store/targets.ts";
 import { hindrance } from "./after.ts";
-import { applyEdit, type Draft } from "./draft.ts";
+import { fromNow, slotOf } from "./by-hand.ts";
 import { pursue, unstarted } from "./loop.ts";
 import { Memory } from "./memory.ts";
 import type { Parts, Run } from "./parts.ts";
-import { rootView, type View } from "./view.ts";
+import { proposalOf } from "./proposal.ts";
+import { recorded } from "./recording.ts";
+import { RootView, type View } from "./view.ts";
 
 /** A run that left no trace, and what it would have committed. */
-export interface Trial {
+export interface Trial extends Proposal {
   run: RunRecord;
-  changes: Proposed[];
+  /** It would first have waited for approval. */
+  held: boolean;
 }
 
-export interface Proposed {
-  path: string;
-  before: string | undefined;
-  after: string;
-}
+const NOTHING = { changes: [], messages: [], held: false };
 
 const nothing = (): void => undefined;
 const NO_JOURNAL: JournalWriter = { note: nothing, write: nothing, flush: nothing, close: nothing };
@@ -32,37 +31,42 @@ export async function dryRun(parts: Parts, job: Job, run: Run): Promise<Trial> {
   const { root } = parts;
   settle(root);
   const hindered = hindrance(parts, job, run.slot);
-  if (hindered) return { run: unstarted(job, run, hindered.outcome, hindered.reason), changes: [] };
+  if (hindered) return { run: unstarted(job, run, hindered.outcome, hindered.reason), ...NOTHING };
   const seeds = freshSeeds(root, listSeeds(parts.rig.dir));
-  return trial(parts, job, run, () => rootView(root, seeds), []);
+  return trial(parts, job, run, [], () => new RootView(root, job.name, seeds));
 }
 
-export async function trial(
+/** Runs today's job on what a past run saw and was answered. */
+export function replay(parts: Parts, job: Job, past: RunRecord): Promise<Trial> {
+  const { root } = parts;
+  const { entries } = readJournal(root, past.id);
+  const known = entries.filter(({ type }) => type === "call" || type === "result");
+  const run = fromNow(parts, job, past.id, slotOf(job, past));
+  return trial(parts, job, run, known, () => recorded(entries, root, new RootView(root, job.name)));
+}
+
+async function trial(
   parts: Parts,
   job: Job,
   run: Run,
-  view: () => View,
   known: JournalEntry[],
+  look: () => View,
 ): Promise<Trial> {
-  let changes: Proposed[] = [];
-  const ended = await pursue(parts, job, run, {
-    memory: new Memory(known, NO_JOURNAL, undefined),
-    view,
-    record(record, draft) {
-      parts.budget.close();
-      checkTargets(parts.root, draft?.changes() ?? []);
-      changes = draft ? proposedBy(draft, view()) : [];
-      return { kind: "recorded", run: record };
-    },
+  let proposed: Omit<Trial, "run"> = NOTHING;
+  const ended = await pursue(parts, job, run, new Memory(known, NO_JOURNAL, undefined), () => {
+    const view = look();
+    return {
+      view,
+      record(record, draft) {
+        parts.budget.close();
+        checkTargets(
+          parts.root,
+          record.files.map((path) => ({ path: `state/${path}` })),
+        );
+        proposed = draft ? { ...proposalOf(draft, view), held: draft.holds.length > 0 } : NOTHING;
+        return { kind: "recorded", run: record };
+      },
+    };
   });
-  return { run: ended, changes };
-}
-
-/** An append is shown alone, since it holds whatever the file has become by then. */
-export function proposedBy(draft: Draft, view: View): Proposed[] {
-  return draft.paths().flatMap((path) => {
-    const edit = draft.editOf(path);
-    const before = edit?.kind === "append" ? "" : view.read(path)?.toString();
-    return edit ? [{ path, before, after: applyEdit(before ?? "", edit) }] : [];
-  });
+  return { run: ended, ...proposed };
 }

@@ -1,41 +1,109 @@
+import { type Json, own, prettyJson } from "../core/json.ts";
 import type { Glob } from "../policy/glob.ts";
 import type { Seed } from "../rig/seeds.ts";
 import type { Folder } from "../store/folder.ts";
-import { checkStatePath, listState, type Observation, observeState } from "../store/state.ts";
+import { Marks } from "../store/marks.ts";
+import type { Change } from "../store/stage.ts";
+import {
+  checkStatePath,
+  listState,
+  type Observation,
+  observe,
+  observeState,
+} from "../store/state.ts";
+import type { Draft } from "./draft.ts";
 
-/** The committed state, as one attempt sees it. */
+/** What has been committed, as one attempt sees it. */
 export interface View {
   read(path: string): Buffer | undefined;
   /** The paths that match, as narrowed by `choose`. Only that choice need still hold later. */
   list(glob: Glob, choose: (paths: string[]) => string[]): string[];
   /** Throws if the path could not be written. */
   probe(path: string): void;
-  /** All that was seen. The attempt's outcome stands only if each still holds. */
-  readonly observations: Observation[];
+  /** Those of these marks that the job has never committed. */
+  unseen(marks: string[]): Set<string>;
+  cursor(name: string): Json;
 }
 
-/** The root's state. A file is read once, so an attempt never sees two versions of it. */
-export function rootView(root: Folder, unplanted: Seed[] = []): View {
-  const files = new Map<string, Buffer | undefined>();
-  const observations: Observation[] = [];
-  return {
-    observations,
-    read(path) {
-      if (!files.has(path)) {
-        const { bytes, seen } = observeState(root, path);
-        observations.push(seen);
-        files.set(path, bytes ?? unplanted.find((seed) => seed.path === path)?.read());
-      }
-      return files.get(path);
-    },
-    list(glob, choose) {
-      const seeded = unplanted.map(({ path }) => path).filter((path) => glob.matches(path));
-      const look = (): string[] => choose([...listState(root, glob), ...seeded]);
-      const paths = look();
-      const holds = (): boolean => look().join("\n") === paths.join("\n");
-      observations.push({ what: `state/${glob.source}`, holds });
-      return paths;
-    },
-    probe: (path) => checkStatePath(root, path),
-  };
+/** The root's view. A file is read once, so an attempt never sees two versions of it. */
+export class RootView implements View {
+  /** All that was seen. The attempt's outcome stands only if each still holds. */
+  readonly observations: Observation[] = [];
+  private readonly files = new Map<string, Buffer | undefined>();
+  private marksRead: Marks | undefined;
+  private cursorsRead: Record<string, Json> | undefined;
+
+  constructor(
+    private readonly root: Folder,
+    private readonly job: string,
+    private readonly unplanted: Seed[] = [],
+  ) {}
+
+  read(path: string): Buffer | undefined {
+    if (!this.files.has(path)) {
+      const { bytes, seen } = observeState(this.root, path);
+      this.observations.push(seen);
+      this.files.set(path, bytes ?? this.unplanted.find((seed) => seed.path === path)?.read());
+    }
+    return this.files.get(path);
+  }
+
+  list(glob: Glob, choose: (paths: string[]) => string[]): string[] {
+    const seeded = this.unplanted.map(({ path }) => path).filter((path) => glob.matches(path));
+    const look = (): string[] => choose([...listState(this.root, glob), ...seeded]);
+    const paths = look();
+    const holds = (): boolean => look().join("\n") === paths.join("\n");
+    this.observations.push({ what: `state/${glob.source}`, holds });
+    return paths;
+  }
+
+  probe(path: string): void {
+    checkStatePath(this.root, path);
+  }
+
+  unseen(marks: string[]): Set<string> {
+    return this.marks.unseen(marks);
+  }
+
+  cursor(name: string): Json {
+    return own(this.cursors, name) ?? null;
+  }
+
+  /** What committing a draft does to the state, the marks and the cursors. */
+  changes(draft: Draft): Change[] {
+    const edits = draft.paths().flatMap((path): Change[] => {
+      const { kind = "write", text = "", ownLine } = draft.editOf(path) ?? {};
+      return [{ kind, path: `state/${path}`, content: text, ownLine }];
+    });
+    const marks = [...draft.marks.keys()].filter((mark) => draft.hasMark(mark));
+    const moved = (): string =>
+      prettyJson({ ...this.cursors, ...Object.fromEntries(draft.cursors) });
+    return [
+      ...edits,
+      ...(marks.length > 0 ? this.marks.adding(marks) : []),
+      ...(draft.cursors.size > 0
+        ? [{ kind: "write", path: this.cursorsPath, content: moved() } as const]
+        : []),
+    ];
+  }
+
+  private get marks(): Marks {
+    if (!this.marksRead) {
+      this.marksRead = new Marks(this.root, this.job);
+      this.observations.push(this.marksRead.observation);
+    }
+    return this.marksRead;
+  }
+
+  private get cursors(): Record<string, Json> {
+    if (!this.cursorsRead) {
+      this.observations.push(observe(this.root, this.cursorsPath).seen);
+      this.cursorsRead = this.root.readJson<Record<string, Json>>(this.cursorsPath) ?? {};
+    }
+    return this.cursorsRead;
+  }
+
+  private get cursorsPath(): string {
+    return `memory/${this.job}/cursors.json`;
+  }
 }

@@ -7,6 +7,7 @@ import { LIMITS } from "../core/limits.ts";
 import { decompress } from "./body.ts";
 import { exchange } from "./exchange.ts";
 import { proxyAgent, proxyFor } from "./proxy.ts";
+import { parseAddress } from "./redirects.ts";
 
 /** Servers keep an idle socket for five seconds or more. Letting go first avoids a race. */
 const IDLE_MS = 2000;
@@ -38,12 +39,6 @@ export function createHttp(env: NodeJS.ProcessEnv): Http {
     const reply = await exchange(outgoing, { host, body: request.body, signal, maxBytes });
     return decompress(reply, host, maxBytes);
   };
-}
-
-function parseAddress(address: string): URL {
-  const url = URL.parse(address);
-  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
-  throw new Fault("the address is not a URL that starts with http:// or https://. Correct it");
 }
 
 async function loadTransport(protocol: string): Promise<Transport> {

@@ -57,7 +57,7 @@ function keptBytes(root: Folder, hash: string | null, offset = 0): number {
   return whole ? whole.size - offset : (root.stat(appendPath(hash))?.size ?? 0);
 }
 
-function readAdded(
+export function readAdded(
   root: Folder,
   before: string | null,
   after: string,

@@ -5,10 +5,12 @@ import { plural } from "../core/text.ts";
 import { pendingRecord } from "../store/finish.ts";
 import { readHead } from "../store/heads.ts";
 import { describeOpen, openRuns } from "../store/open-runs.ts";
+import { listTray } from "../store/outbox.ts";
 import type { Root } from "../store/root.ts";
 import { parseRunId } from "../store/run-paths.ts";
 import { lostSlots } from "../store/slots.ts";
 import { spaceAt } from "../store/space.ts";
+import { listWaiting } from "../store/waiting.ts";
 
 export interface Status {
   ok: boolean;
@@ -31,7 +33,7 @@ export function statusOf(root: Root, jobs: JobSettings[], invalid: Problem[]): S
   const nowMs = root.clock.now();
   const open = new Map(openRuns(root).map((run) => [run.job, run]));
   const paused = root.names("paused");
-  const problems = [...invalid.map(describeProblem), ...rootProblems(root)];
+  const problems = [...invalid.map(describeProblem), ...rootProblems(root), ...heldUp(root)];
 
   const rows = jobs.map(({ name, schedule, enabled }): JobStatus => {
     const head = readHead(root, name);
@@ -55,7 +57,7 @@ export function statusOf(root: Root, jobs: JobSettings[], invalid: Problem[]): S
   return { ok: problems.length === 0, jobs: rows, problems };
 }
 
-function troubleWith({ id, job, slot, outcome, reason }: RunRecord): string[] {
+function troubleWith({ id, job, slot, outcome, reason, warnings = [] }: RunRecord): string[] {
   const again = `cronrig run ${job}${parseRunId(id)?.byHand ? "" : ` --slot ${slot}`}`;
   switch (outcome) {
     case "failed":
@@ -67,7 +69,7 @@ function troubleWith({ id, job, slot, outcome, reason }: RunRecord): string[] {
     case "interrupted":
       return [`${id} was interrupted. To resume it: ${again}`];
     default:
-      return [];
+      return warnings.map((warning) => `${id} is ${outcome}, but ${warning}`);
   }
 }
 
@@ -90,4 +92,25 @@ function rootProblems(root: Root): string[] {
     );
   }
   return problems;
+}
+
+/** Changes that wait for a person, and messages that have not gone out. */
+function heldUp(root: Root): string[] {
+  const waiting = listWaiting(root).map(
+    ({ id, question }) => `${id} is waiting for approval: ${question} See: cronrig show ${id}`,
+  );
+  const trays = [
+    ["outbox", "not gone out yet"],
+    ["undelivered", "been given up"],
+  ] as const;
+  const messages = trays.flatMap(([tray, state]) => {
+    const stuck = listTray(root, tray).filter(({ tracking }) => tracking.error !== undefined);
+    const last = stuck.at(-1);
+    if (!last) return [];
+    const count = plural(stuck.length, "message has", "messages have");
+    return [
+      `${count} ${state} (to ${last.letter.to}: ${last.tracking.error}). See: cronrig outbox`,
+    ];
+  });
+  return [...waiting, ...messages];
 }

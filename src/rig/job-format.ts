@@ -1,5 +1,5 @@
 import type { FromSchema } from "json-schema-to-ts";
-import { DURATION, TEXTS } from "./format.ts";
+import { DURATION, SECRET_NAME, TEXTS } from "./format.ts";
 import { TIMEZONE } from "./rig-format.ts";
 
 export const NAME = {
@@ -21,7 +21,6 @@ export const JOB_FORMAT = {
   title: "the job",
   type: "object",
   additionalProperties: false,
-  required: ["steps"],
   properties: {
     description: { type: "string", description: "One line for reports and units." },
     schedule: {
@@ -68,6 +67,10 @@ export const JOB_FORMAT = {
         properties: { vars: VARS, model: MODEL },
       },
     },
+    hosts: {
+      ...TEXTS,
+      description: "Names that `fetch` may reach, on any port. `*.` covers subdomains.",
+    },
     files: {
       type: "object",
       description: "Patterns of state files. Deny beats allow; anything unlisted is denied.",
@@ -79,6 +82,12 @@ export const JOB_FORMAT = {
       },
     },
     steps: STEPS,
+    process: { type: "string", description: "A JavaScript module, in place of `steps`." },
+    secrets: {
+      type: "array",
+      items: SECRET_NAME,
+      description: "What a `process` may use, beyond the secrets of the models and channels.",
+    },
   },
 } as const;
 

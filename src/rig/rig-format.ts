@@ -46,6 +46,32 @@ const MODEL = {
   },
 } as const;
 
+const SECRET = {
+  type: "object",
+  additionalProperties: false,
+  required: ["secret"],
+  properties: { secret: SECRET_NAME },
+} as const;
+
+const ADDRESS_OR_SECRET = {
+  ...SECRET,
+  type: ["string", "object"],
+  pattern: WEB_ADDRESS.pattern,
+  patternErrorMessage: `${WEB_ADDRESS.patternErrorMessage}, or { secret: NAME }`,
+} as const;
+
+export const CHANNEL = {
+  type: "object",
+  additionalProperties: false,
+  required: ["type", "url"],
+  properties: {
+    type: { enum: ["webhook", "slack", "discord", "ntfy"], description: "The service." },
+    url: { ...ADDRESS_OR_SECRET, description: "The webhook or topic. Usually `{secret: NAME}`." },
+    token: { ...SECRET, description: "`{secret: NAME}`, sent as a bearer token." },
+    expires: { ...DURATION, default: "1d", description: "How long a message is worth sending." },
+  },
+} as const;
+
 const COUNT = { type: "integer", minimum: 0 } as const;
 
 const BACKUP = {
@@ -119,6 +145,25 @@ export const RIG_FORMAT = {
       type: "object",
       description: "Patterns of state files, each with the schema that they must always meet.",
       additionalProperties: { type: "string" },
+    },
+    mounts: {
+      type: "object",
+      description: "The host's folders that `tail` may read, by name.",
+      additionalProperties: {
+        type: "string",
+        pattern: "^/[^\\n]+$",
+        patternErrorMessage: "a folder's absolute path, such as /var/log/nginx",
+      },
+    },
+    channels: {
+      type: "object",
+      description: "Where `send` and alerts go, by name.",
+      additionalProperties: CHANNEL,
+    },
+    alerts: { type: "string", description: "The channel that hears of trouble, and of recovery." },
+    heartbeat: {
+      ...ADDRESS_OR_SECRET,
+      description: "Fetched by every sweep, for an outside monitor.",
     },
     backup: BACKUP,
     keep: {

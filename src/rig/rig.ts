@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { ChannelSettings } from "../core/channel.ts";
 import { UsageError } from "../core/errors.ts";
 import { isObject, type Json, own } from "../core/json.ts";
 import type { ModelSettings } from "../core/model.ts";
@@ -8,6 +9,7 @@ import { suggest } from "../core/text.ts";
 import { type Glob, parseGlob } from "../policy/glob.ts";
 import { findZone, zoneNames } from "../schedule/zone.ts";
 import { type BackupSettings, checkBackup } from "./backup.ts";
+import { checkChannels } from "./channels.ts";
 import { type Parsed, readDocument } from "./document.ts";
 import { conform, without } from "./format.ts";
 import { Library } from "./library.ts";
@@ -33,6 +35,8 @@ export interface Rig {
   budget: Budget;
   deny: Glob[];
   stateSchemas: { glob: Glob; name: string; place: Place }[];
+  mounts: Record<string, string>;
+  channels: Record<string, ChannelSettings>;
   backup: BackupSettings | undefined;
   library: Library;
 }
@@ -71,6 +75,8 @@ export function loadRig(dir: string, profile: string | undefined, problems: Prob
       const glob = at.attempt(() => parseGlob(pattern));
       return glob ? [{ glob, name, place: at }] : [];
     }),
+    mounts: file.mounts ?? {},
+    channels: checkChannels(file, value, place),
     backup: checkBackup(file.backup, place.at("backup")),
     library,
   };

@@ -40,7 +40,10 @@ export function shapeOfSchema(root: JsonObject): Shape {
   }
 
   function shapeOfType(type: string, schema: JsonObject): Shape {
-    if (type === "array") return listOf(schema.prefixItems ? ANY : shapeOf(schema.items));
+    if (type === "array") {
+      const most = typeof schema.maxItems === "number" ? schema.maxItems : undefined;
+      return listOf(schema.prefixItems ? ANY : shapeOf(schema.items), most);
+    }
     if (type !== "object") return SCALARS[type] ?? ANY;
     const { properties, additionalProperties: rest, patternProperties } = schema;
     if (!isObject(properties) && !isObject(rest)) return OPEN_OBJECT;

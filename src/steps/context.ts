@@ -1,4 +1,7 @@
+import type { Clock } from "../core/clock.ts";
+import type { Http } from "../core/http.ts";
 import type { Json } from "../core/json.ts";
+import type { Secrets } from "../core/secrets.ts";
 import type { Schema } from "../rig/schema.ts";
 
 /** All that a running step can reach. The engine decides what stands behind each part. */
@@ -8,16 +11,43 @@ export interface StepContext {
   /** Ends the attempt: its timeout, or a request to stop. */
   readonly signal: AbortSignal;
   readonly files: Files;
+  readonly bookmarks: Bookmarks;
+  readonly outside: Outside;
+
   /** Gives an answer that is valid under the schema, from the journal if it is there. */
   ask(request: Request): Promise<Json>;
+  /** Does the work, unless this run's journal has its result for this place and these inputs. */
+  once<Result extends Json>(inputs: unknown, work: () => Promise<Result>): Promise<Result>;
+
+  /** Stages a message, which goes out after the commit. */
+  send(to: string, text: string): void;
+  /** Makes the whole commit wait for a person, for so long. */
+  hold(message: string, forMs: number): void;
   decide(decision: { approved: boolean; reason: string; proposal: Json }): void;
   /** Says in a few words what the step did, for the terminal and for `show`. */
   note(detail: string): void;
+  /** The run goes on, but someone must hear of this: it shows in `status`, and is alerted. */
+  warn(problem: string): void;
+
   /** Runs one step of a body, in a context of its own. */
   step<Result>(
     step: { name: string; kind: string },
     work: (context: StepContext) => Result | Promise<Result>,
   ): Promise<Result>;
+  /** For one item or round. What it stages is its own until it is kept. */
+  branch(number: number): Branch;
+}
+
+export interface Branch {
+  context: StepContext;
+  keep(): void;
+  drop(): void;
+}
+
+export interface Outside {
+  http: Http;
+  secrets: Secrets;
+  clock: Clock;
 }
 
 /** The state files, as this run's own changes leave them. Every call obeys the file policy. */
@@ -32,6 +62,16 @@ export interface Files {
 }
 
 export type StateFile = { path: string; text: string; json: Json };
+
+/** How far the job has got with its sources. Each change is part of the commit. */
+export interface Bookmarks {
+  /** The first `max` items whose keys are new, without repeats. Those are then marked. */
+  takeUnseen(items: { item: Json; key: string }[], max: number): Json[];
+  /** Takes back the mark of an item that was not dealt with after all. */
+  unmark(item: Json): void;
+  cursor(name: string): Json;
+  moveCursor(name: string, cursor: Json): void;
+}
 
 export interface Request {
   model: string;

@@ -2,6 +2,7 @@ import type { FromSchema, JSONSchema } from "json-schema-to-ts";
 import type { Json } from "../core/json.ts";
 import type { Fields, Shape } from "../core/shape.ts";
 import type { Access } from "../policy/files.ts";
+import type { HostPolicy } from "../policy/hosts.ts";
 import type { Format } from "../rig/format.ts";
 import type { Place } from "../rig/problems.ts";
 import type { Rig } from "../rig/rig.ts";
@@ -49,9 +50,16 @@ export interface Checker {
   readonly job: { model: string | undefined };
   readonly place: Place;
   readonly needs: Needs;
+  readonly hosts: HostPolicy;
   /** The same checker, further into the step. */
   at(...keys: (string | number)[]): Checker;
+  /** The same checker, with more names in view. */
+  also(fields: Fields): Checker;
+  /** Nested steps, which one pass through this step may run so many times. */
+  body(steps: unknown[], times: number): Body;
   text(source: string): Template;
+  /** A name that may vary by variant, but not from run to run. */
+  fixed(source: string): string | undefined;
   /** Templates may stand at any depth of a map or list. */
   value(source: unknown): Template<Json>;
   condition(source: string | boolean): Template<boolean>;
@@ -71,6 +79,14 @@ export interface Checker {
 export interface Needs {
   calls: PlannedCall[];
   secrets: Set<string>;
+  /** The host's folders. */
+  mounts: Set<string>;
+  /** False for a module, whose needs are only a generous guess. */
+  foreseen: boolean;
+}
+
+export function noNeeds(): Needs {
+  return { calls: [], secrets: new Set(), mounts: new Set(), foreseen: true };
 }
 
 export interface PlannedCall {
@@ -90,9 +106,10 @@ export function oneOf<Key extends string>(
   const given = keys.filter((key) => args[key] !== undefined);
   if (given.length === 1) return given[0];
   const [a, b] = keys;
+  const subject = place.path.at(-1) ?? "the job";
   return place.complain(
     given.length === 0
-      ? `${place.path.at(-1)} needs "${a}" or "${b}". Add one`
-      : `${place.path.at(-1)} has both "${a}" and "${b}". Keep one`,
+      ? `${subject} needs "${a}" or "${b}". Add one`
+      : `${subject} has both "${a}" and "${b}". Keep one`,
   );
 }

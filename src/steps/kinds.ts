@@ -1,9 +1,15 @@
 import { append } from "./append.ts";
+import { approve } from "./approve.ts";
 import { ask } from "./ask.ts";
+import { each } from "./each.ts";
 import { judge } from "./judge.ts";
 import type { StepKind } from "./kind.ts";
+import { pick } from "./pick.ts";
 import { read } from "./read.ts";
+import { repeat } from "./repeat.ts";
+import { send } from "./send.ts";
 import { done, fail, skip } from "./stop.ts";
+import { unseen } from "./unseen.ts";
 import { write } from "./write.ts";
 
 /** Every kind of step. Validation, editor completion and the reference page all follow this. */
@@ -11,8 +17,14 @@ export const KINDS: Record<string, StepKind> = {
   read,
   ask,
   judge,
+  pick,
+  unseen,
+  each,
+  repeat,
   write,
   append,
+  send,
+  approve,
   done,
   skip,
   fail,

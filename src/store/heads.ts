@@ -9,6 +9,8 @@ export interface JobHead {
   slots?: { schedule: string; fromMs: number };
   /** The outcome that was recorded last. */
   last?: RunRecord;
+  /** How many slots it has ever missed. */
+  missed?: number;
   /** The last run by hand that committed. */
   byHand?: Pick<RunRecord, "id" | "slot">;
 }

@@ -8,13 +8,17 @@ import { outcomePath, parseRunId } from "./run-paths.ts";
 import { readRun } from "./runs.ts";
 import type { Change } from "./stage.ts";
 import type { Observation } from "./state.ts";
+import { waitingChange } from "./waiting.ts";
 
 export interface Ending {
   run: RunRecord;
   /** The run's record when this process took it up. */
   replaces: RunRecord | undefined;
   observations?: Observation[];
-  changes?: Change[];
+  /** Worked out only once the observations are known to hold. */
+  changes?: () => Change[];
+  /** They land last, so that nothing is announced before it is in place. */
+  letters?: (ledger: number) => Change[];
 }
 
 export type Recorded =
@@ -25,7 +29,7 @@ export type Recorded =
 
 /** Commits a run's outcome together with its changes, at most once. */
 export function recordOutcome(root: Root, ending: Ending): Recorded {
-  const { replaces, observations = [], changes = [] } = ending;
+  const { replaces, observations = [] } = ending;
   let result: Recorded = { kind: "recorded", run: ending.run };
 
   commit(root, (ledger) => {
@@ -42,7 +46,15 @@ export function recordOutcome(root: Root, ending: Ending): Recorded {
     const run = stamp(root, ending.run, ledger);
     result = { kind: "recorded", run };
     const head = headChange(run.job, advance(readHead(root, run.job), run));
-    return { cause: "run", run: run.id, changes: [...changes, outcomeChange(run), head] };
+    const ruled = replaces?.outcome === "waiting" && run.outcome !== "waiting";
+    const changes = [
+      ...(ending.changes?.() ?? []),
+      ...(ruled ? [waitingChange(run.id, undefined)] : []),
+      outcomeChange(run),
+      head,
+      ...(ending.letters?.(ledger) ?? []),
+    ];
+    return { cause: "run", run: run.id, changes };
   });
 
   if (result.kind === "recorded") markEnded(root, ending.run);
@@ -60,6 +72,10 @@ export function outcomeChange(run: RunRecord): Change {
 
 function advance(head: JobHead, run: RunRecord): JobHead {
   const { id, slot } = run;
+  // An approval that lapses a week late is not the job's latest news.
+  const superseded =
+    run.outcome === "skipped" && Date.parse(head.last?.slot ?? "") > Date.parse(slot);
+  if (superseded) return head;
   if (parseRunId(id)?.byHand) {
     return { ...head, last: run, byHand: run.outcome === "committed" ? { id, slot } : head.byHand };
   }

@@ -70,7 +70,7 @@ export function accountForSlots(
     if (!last || (head.last && Date.parse(head.last.slot) > Date.parse(last.slot)))
       last = head.last;
     const slots = schedule && { schedule: schedule.key, fromMs: untilMs };
-    changes.push(headChange(job, { ...head, slots, last }));
+    changes.push(headChange(job, { ...head, slots, last, missed: (head.missed ?? 0) + count }));
     return { cause: count > 0 ? "missed" : "schedule", changes };
   });
   for (const run of closed) markEnded(root, run);

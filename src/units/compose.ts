@@ -35,12 +35,12 @@ export function composeFile(rig: Rig, jobs: Job[]): string {
       "CRONRIG_LOG",
       ...PASSED_THROUGH,
     ],
-    // The root has the same path inside, so that messages name files as the operator knows them.
-    volumes: [bind("./rig", "/rig", true), bind(ROOT, ROOT, false)],
+    volumes: volumesWith([]),
   };
   const services = jobs.map(({ name, needs }) => {
     const secrets = needs.secrets.size > 0 ? [...needs.secrets].sort() : undefined;
-    return [name, { "<<": runner, command: ["fire", name], secrets }];
+    const volumes = needs.mounts.size > 0 ? volumesWith([...needs.mounts].sort()) : undefined;
+    return [name, { "<<": runner, command: ["fire", name], secrets, volumes }];
   });
   const names = [...new Set(jobs.flatMap(({ needs }) => [...needs.secrets]))].sort();
   const secrets = names.map((name) => [name, { file: `${SECRETS}/${name}` }]);
@@ -54,6 +54,12 @@ export function composeFile(rig: Rig, jobs: Job[]): string {
   return stringify(file, { anchorPrefix: "runner", compat: "yaml-1.1", lineWidth: 0 })
     .replaceAll('"<<":', "<<:")
     .replace(/([&*]runner)1$/gm, "$1");
+}
+
+/** The host's folders keep their paths inside, so that messages name files as the operator does. */
+function volumesWith(mounts: string[]): object[] {
+  const logs = mounts.map(literal).map((folder) => bind(folder, folder, true));
+  return [bind("./rig", "/rig", true), bind(ROOT, ROOT, false), ...logs];
 }
 
 function bind(source: string, target: string, readOnly: boolean): object {

@@ -2,8 +2,11 @@ import { prettyJson } from "../../core/json.ts";
 import { type CallEntry, type RunRecord, type Stamped, summarise } from "../../core/run.ts";
 import { oneLine } from "../../core/text.ts";
 import { changesOf } from "../../report/changes.ts";
+import { diffsOf } from "../../report/proposal.ts";
 import { readJournal } from "../../store/journal.ts";
+import { readWaiting, type Waiting } from "../../store/waiting.ts";
 import type { Result } from "../command.ts";
+import { howToRule, messageText, waitingText } from "../proposal-text.ts";
 import { runText, usageText } from "../run-text.ts";
 import type { Session } from "../session.ts";
 import { diffText, indented, lines, styled, type Text } from "../text.ts";
@@ -11,17 +14,30 @@ import { diffText, indented, lines, styled, type Text } from "../text.ts";
 export function showRun({ root }: Session, run: RunRecord): Result {
   const { entries, damage } = readJournal(root, run.id);
   const changes = changesOf(root, run);
+  const waiting = readWaiting(root, run.id);
   const commit = run.commit ?? null;
   return {
-    json: { ...summarise(run), commit, journal: entries, changes },
+    json: {
+      ...summarise(run),
+      commit,
+      journal: entries,
+      changes,
+      ...(waiting && proposed(waiting)),
+    },
     text: lines([
       runText(run),
       ...(commit ? [styled("dim", `  from the rig at ${commit.slice(0, 12)}`)] : []),
       ...damage.map(({ path, line }) => styled("red", `${root.path(path)}:${line} is damaged`)),
       ...entries.flatMap(entryText),
       ...changes.flatMap(({ diff }) => ["", diffText(diff)]),
+      ...(waiting ? ["", waitingText(waiting), howToRule(waiting)] : []),
     ]),
   };
+}
+
+function proposed(waiting: Waiting): object {
+  const { question, digest, expires, messages } = waiting;
+  return { question, digest, expires, changes: diffsOf(waiting), messages };
 }
 
 function entryText(entry: Stamped): Text[] {
@@ -32,6 +48,8 @@ function entryText(entry: Stamped): Text[] {
       return [[styled("cyan", `${entry.kind} ${entry.place}`), ` ${oneLine(entry.detail)}`]];
     case "call":
       return callText(entry);
+    case "message":
+      return [messageText(entry)];
     case "error":
       return [styled("red", oneLine(entry.message))];
     default:

@@ -24,7 +24,12 @@ export default async function (session: Session): Promise<Result> {
     ? `Timers run the release of ${shortCommit(release.commit)}.`
     : "No timers are installed for this checkout and root.";
   return {
-    json: { ...status, release: release?.commit ?? null },
+    json: {
+      ok: status.ok,
+      jobs: status.jobs,
+      problems: status.problems,
+      release: release?.commit ?? null,
+    },
     text: lines([
       table(rows, ["JOB", "LAST", "SLOT", "NEXT", release ? "TIMER" : ""]),
       "",
@@ -35,16 +40,21 @@ export default async function (session: Session): Promise<Result> {
   };
 }
 
+export interface Gathered extends Status {
+  /** Those of the problems that are the machine's. */
+  hostProblems: string[];
+}
+
 /** Of the jobs that really run: an installed checkout's own edits show only as drift. */
-export async function gatherStatus(session: Session): Promise<Status> {
+export async function gatherStatus(session: Session): Promise<Gathered> {
   const { root, jobs } = session.deployed;
   const invalid = new Problems();
   const status = statusOf(root, checkRig(jobs, invalid), invalid.list());
   const release = session.installed ?? session.running;
-  return release ? withHost(session, release, status) : status;
+  return release ? withHost(session, release, status) : { ...status, hostProblems: [] };
 }
 
-async function withHost(session: Session, release: Release, status: Status): Promise<Status> {
+async function withHost(session: Session, release: Release, status: Status): Promise<Gathered> {
   const { checkoutDrift, healthOf } = await import("../../host/drift.ts");
   const { machineOf } = await import("../deploy/site.ts");
   const machine = machineOf(session);
@@ -55,5 +65,5 @@ async function withHost(session: Session, release: Release, status: Status): Pro
   ]);
   const problems = [...drift, ...health.problems, ...status.problems];
   const jobs = status.jobs.map((row) => ({ ...row, timer: health.timers.get(row.job) }));
-  return { ok: problems.length === 0, jobs, problems };
+  return { ok: problems.length === 0, jobs, problems, hostProblems: health.problems };
 }

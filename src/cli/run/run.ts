@@ -1,10 +1,11 @@
 import { lateRun, newRun, runNow, runSlot } from "../../engine/by-hand.ts";
 import { dryRun, type Trial } from "../../engine/trial.ts";
 import type { Result } from "../command.ts";
-import { realParts } from "../parts.ts";
+import { EXIT } from "../exit.ts";
+import { realParts, trialParts } from "../parts.ts";
 import { runResult, runText } from "../run-text.ts";
 import type { Session } from "../session.ts";
-import { diffText, lines } from "../text.ts";
+import { lines } from "../text.ts";
 
 interface Input {
   job: string;
@@ -13,31 +14,42 @@ interface Input {
 }
 
 export default async function (session: Session, input: Input): Promise<Result> {
-  const { slot } = input;
   // A dry run commits nothing, and is how an edit is tried before it is deployed.
-  if (session.installed && !input.dryRun) {
+  if (input.dryRun) return tryOut(session, input);
+  const result = await runJob(session, input);
+  if (result.exit !== EXIT.waiting) return result;
+  const { askOnTheSpot } = await import("./ruling.ts");
+  return askOnTheSpot(session, input.job, result);
+}
+
+async function runJob(session: Session, { job: name, slot }: Input): Promise<Result> {
+  if (session.installed) {
     const { throughRelease } = await import("./through-release.ts");
-    const words = ["run", input.job, ...(slot === undefined ? [] : [`--slot=${slot}`])];
-    return throughRelease(session, session.installed, words, input.job);
+    const words = ["run", name, ...(slot === undefined ? [] : [`--slot=${slot}`])];
+    return throughRelease(session, session.installed, words, name);
   }
-  const job = session.jobs.job(input.job);
+  const job = session.jobs.job(name);
   const parts = realParts(session);
-  if (input.dryRun) {
-    const run = slot === undefined ? newRun(parts, job) : lateRun(parts, job, slot);
-    return dryResult(await dryRun(parts, job, run));
-  }
   return runResult(await (slot === undefined ? runNow(parts, job) : runSlot(parts, job, slot)));
 }
 
+async function tryOut(session: Session, { job: name, slot }: Input): Promise<Result> {
+  const job = session.jobs.job(name);
+  const parts = trialParts(session);
+  const run = slot === undefined ? newRun(parts, job) : lateRun(parts, job, slot);
+  return dryResult(await dryRun(parts, job, run));
+}
+
 async function dryResult(trial: Trial): Promise<Result> {
-  const { unifiedDiff } = await import("../../report/diff.ts");
-  const changes = trial.changes.map(({ path, before, after }) => ({
-    path,
-    diff: unifiedDiff(path, before, after),
-  }));
-  const spared = { outcome: "skipped", reason: "a dry run: nothing was committed" } as const;
+  const { diffsOf } = await import("../../report/proposal.ts");
+  const { proposalText } = await import("../proposal-text.ts");
+  const held = trial.held ? "; a real run would wait for approval" : "";
+  const spared = { outcome: "skipped", reason: `a dry run: nothing was committed${held}` } as const;
   const run = trial.run.outcome === "committed" ? { ...trial.run, ...spared } : trial.run;
   const { json, exit } = runResult(run);
-  const text = lines([...changes.map(({ diff }) => diffText(diff)), runText(run)]);
-  return { json: { ...(json as object), changes }, text, exit };
+  return {
+    json: { ...(json as object), changes: diffsOf(trial), messages: trial.messages },
+    text: lines([...proposalText(trial), runText(run)]),
+    exit,
+  };
 }

@@ -4,24 +4,31 @@ import { join } from "node:path";
 import type { Job } from "../../check/job.ts";
 import { checkRig } from "../../check/validate.ts";
 import { worstMonth } from "../../check/worst-case.ts";
+import type { Message } from "../../core/channel.ts";
 import { virtualClock } from "../../core/clock.ts";
-import { addUsage, NO_USAGE, type Outcome, type Usage } from "../../core/run.ts";
+import { addUsage, NO_USAGE, type Outcome, type Outgoing, type Usage } from "../../core/run.ts";
 import { formatCost, grouped, plural } from "../../core/text.ts";
 import { Budget } from "../../engine/budget.ts";
 import type { Parts } from "../../engine/parts.ts";
 import { rehearse } from "../../engine/rehearse.ts";
+import { createHttp } from "../../http/client.ts";
+import { readOnly } from "../../http/read-only.ts";
 import { writeReport } from "../../report/report.ts";
 import { gitCommitOf } from "../../rig/git-commit.ts";
 import { Problems } from "../../rig/problems.ts";
 import { parseInstant, shiftDate, slotAt } from "../../schedule/slot.ts";
 import { localDisk } from "../../store/disk.ts";
 import { Root } from "../../store/root.ts";
+import { listWaiting } from "../../store/waiting.ts";
 import { type Result, wholeNumber } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { models } from "../parts.ts";
+import { messageText } from "../proposal-text.ts";
 import { outcomeText, usageText } from "../run-text.ts";
 import type { Session } from "../session.ts";
 import { lines, styled, table, type Text } from "../text.ts";
+
+const MOST_MESSAGES_SHOWN = 5;
 
 interface Score {
   outcomes: Partial<Record<Outcome, number>>;
@@ -45,7 +52,8 @@ export default async function (
   const midnight = (date: string): number => parseInstant(date, rig.timezone) ?? NaN;
   const [fromMs, untilMs] = [midnight(today), midnight(shiftDate(today, days))];
   const scores = new Map(jobs.map(({ name }) => [name, newScore()]));
-  const parts = rehearsalParts(session, fromMs, input.live ?? false, scores);
+  const sent: Outgoing[] = [];
+  const parts = rehearsalParts(session, fromMs, input.live ?? false, scores, sent);
   const { root, clock } = parts;
 
   output.live(() => `rehearsing ${slotAt(rig.timezone, clock.now()).date}`);
@@ -66,10 +74,16 @@ export default async function (
   });
   const worst = rows.reduce((sum, row) => addUsage(sum, row.worst_month), NO_USAGE);
   const failures = rows.flatMap(({ failure }) => (failure ? [styled("red", failure)] : []));
+  const messages = [...sent, ...listWaiting(root).flatMap((waiting) => waiting.messages)];
+  const unshown = messages.length - MOST_MESSAGES_SHOWN;
   const model = input.live ? "the real models" : "the offline model";
   return {
-    json: { root: root.dir, report, jobs: rows, worst_month: worst },
+    json: { root: root.dir, report, jobs: rows, worst_month: worst, messages },
     text: lines([
+      ...messages.slice(0, MOST_MESSAGES_SHOWN).map((message) => [messageText(message), "\n"]),
+      ...(unshown > 0
+        ? [`and ${plural(unshown, "more message")}, which --json lists. None was sent.\n`]
+        : []),
       `Rehearsed ${plural(days, "day")} from ${today}, with ${model}.\n`,
       table(rows.map((row) => [row.job, tallyText(row.outcomes), usageText(row.usage)])),
       ...failures,
@@ -87,6 +101,7 @@ function rehearsalParts(
   fromMs: number,
   live: boolean,
   scores: Map<string, Score>,
+  sent: Outgoing[],
 ): Parts {
   const { rig, jobs, secrets, signal } = session;
   const clock = virtualClock(fromMs);
@@ -116,6 +131,13 @@ function rehearsalParts(
       const tokens = question.turns.length === 1 ? (reply.tokens?.input ?? 0) : 0;
       score.promptTokens = Math.max(score.promptTokens, tokens);
       return reply;
+    },
+    http: readOnly(createHttp(session.env)),
+    channel(settings) {
+      const to = Object.keys(rig.channels).find((name) => rig.channels[name] === settings) ?? "";
+      const send = ({ text }: Message): Promise<void> =>
+        Promise.resolve(void sent.push({ to, text }));
+      return Promise.resolve({ split: (text) => [text], send });
     },
     progress(event) {
       if (event.type === "attempt") score = scores.get(event.run.split("/")[0] ?? "") ?? score;

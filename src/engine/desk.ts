@@ -1,0 +1,69 @@
+import type { Job } from "../check/job.ts";
+import type { RunRecord } from "../core/run.ts";
+import { oneLine } from "../core/text.ts";
+import { settle } from "../store/finish.ts";
+import { letterChanges } from "../store/outbox.ts";
+import { type Recorded, recordOutcome } from "../store/outcomes.ts";
+import { waitingChange } from "../store/waiting.ts";
+import type { Draft } from "./draft.ts";
+import type { Memory } from "./memory.ts";
+import type { Parts } from "./parts.ts";
+import { waitingFor } from "./proposal.ts";
+import { recording } from "./recording.ts";
+import { RootView, type View } from "./view.ts";
+
+/** Where one attempt reads, and where its outcome goes: the root, or for a trial nowhere. */
+export interface Desk {
+  view: View;
+  /** There is a draft only if the outcome is `committed`. */
+  record(run: RunRecord, draft: Draft | undefined): Recorded;
+}
+
+/** The state of a run when a process takes it up. */
+export interface Takeover {
+  /** Its outcome so far. */
+  replaces?: RunRecord;
+  /** The digest of the change that a person has approved. */
+  approved?: string;
+}
+
+export function rootDesk(
+  parts: Parts,
+  job: Job,
+  memory: Memory,
+  { replaces, approved }: Takeover,
+): Desk {
+  const { root, clock, rig } = parts;
+  settle(root);
+  const base = new RootView(root, job.name);
+  const view = recording(base, root, (entry) => memory.note(entry));
+  const { observations } = base;
+
+  function record(run: RunRecord, draft: Draft | undefined): Recorded {
+    const waiting = draft && waitingFor(run, draft, view, clock.now());
+    for (const message of draft?.messages ?? []) memory.note({ type: "message", ...message });
+    memory.flush();
+    parts.budget.close();
+    if (!draft) return recordOutcome(root, { run, replaces, observations });
+
+    if (waiting && waiting.digest !== approved) {
+      const changed = approved === undefined ? "" : "the change is no longer the one approved: ";
+      const reason = changed + oneLine(waiting.question);
+      return recordOutcome(root, {
+        run: { ...run, outcome: "waiting", reason, files: [] },
+        replaces,
+        observations,
+        changes: () => [waitingChange(run.id, waiting)],
+      });
+    }
+    const sender = { rig: rig.name, job: job.name, run: run.id };
+    return recordOutcome(root, {
+      run,
+      replaces,
+      observations,
+      changes: () => base.changes(draft),
+      letters: (ledger) => letterChanges(root, ledger, sender, draft.messages),
+    });
+  }
+  return { view, record };
+}

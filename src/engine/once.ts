@@ -1,0 +1,26 @@
+import { Fault } from "../core/errors.ts";
+import { sha256 } from "../core/hash.ts";
+import type { Json } from "../core/json.ts";
+import type { Attempt } from "./attempt.ts";
+
+/** The one rule behind crashes, retries and approvals, for steps that are not model calls. */
+export async function once<Result extends Json>(
+  attempt: Attempt,
+  place: string,
+  inputs: unknown,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const { memory } = attempt;
+  const key = sha256(JSON.stringify(inputs));
+  const known = memory.resultFor(place, key);
+  if (known) return known.value as Result;
+  checkUnsealed(attempt, "result for these inputs");
+  const value = await work();
+  memory.write({ type: "result", place, key, value });
+  return value;
+}
+
+export function checkUnsealed({ parts }: Attempt, lacking: string): void {
+  if (parts.sealed === undefined) return;
+  throw new Fault(`the journal has no ${lacking}. ${parts.sealed}`, { general: true });
+}

@@ -1,0 +1,79 @@
+// What a job has seen, as 64-bit hashes under memory/<job>/seen/. The newest are in one small
+// file, which is all that most commits rewrite. The rest are in 256 shards, by their first byte,
+// so a look-up reads a 256th of them.
+import { sha256 } from "../core/hash.ts";
+import type { Folder } from "./folder.ts";
+import type { Change } from "./stage.ts";
+import { type Observation, observe } from "./state.ts";
+
+const MARK_BYTES = 8;
+const MOST_RECENT = 1024;
+
+interface Recent {
+  /** Counts every mark, so that each commit leaves this file different from all before it. */
+  total: number;
+  marks: string[];
+}
+
+export function markOf(key: string): string {
+  return sha256(key).slice(0, MARK_BYTES * 2);
+}
+
+export class Marks {
+  /** It holds for as long as nobody has added a mark. */
+  readonly observation: Observation;
+  private readonly folder: string;
+  private readonly recent: Recent;
+
+  constructor(
+    private readonly root: Folder,
+    job: string,
+  ) {
+    this.folder = `memory/${job}/seen`;
+    this.observation = observe(root, `${this.folder}/recent.json`).seen;
+    this.recent = root.readJson<Recent>(`${this.folder}/recent.json`) ?? { total: 0, marks: [] };
+  }
+
+  unseen(marks: string[]): Set<string> {
+    const unseen = new Set(marks);
+    for (const mark of this.recent.marks) unseen.delete(mark);
+    if (this.recent.total === this.recent.marks.length) return unseen;
+    for (const [path, wanted] of this.byShard([...unseen])) {
+      const shard = this.root.read(path);
+      for (const mark of wanted) if (shard && holds(shard, mark)) unseen.delete(mark);
+    }
+    return unseen;
+  }
+
+  adding(added: string[]): Change[] {
+    const all = [...this.recent.marks, ...added];
+    const spill = all.length > MOST_RECENT;
+    const recent: Recent = { total: this.recent.total + added.length, marks: spill ? [] : all };
+    const shards = [...this.byShard(spill ? all : [])].map(([path, marks]): Change => {
+      const parts = [this.root.read(path) ?? Buffer.alloc(0), Buffer.from(marks.join(""), "hex")];
+      return { kind: "write", path, content: Buffer.concat(parts) };
+    });
+    const path = `${this.folder}/recent.json`;
+    return [...shards, { kind: "write", path, content: `${JSON.stringify(recent)}\n` }];
+  }
+
+  private byShard(marks: string[]): Map<string, string[]> {
+    const shards = new Map<string, string[]>();
+    for (const mark of marks) {
+      const path = `${this.folder}/${mark.slice(0, 2)}`;
+      const listed = shards.get(path);
+      if (listed) listed.push(mark);
+      else shards.set(path, [mark]);
+    }
+    return shards;
+  }
+}
+
+/** A whole shard shares its first byte, so the search is for the other seven. */
+function holds(shard: Buffer, mark: string): boolean {
+  const rest = Buffer.from(mark.slice(2), "hex");
+  for (let at = shard.indexOf(rest); at >= 0; at = shard.indexOf(rest, at + 1)) {
+    if (at % MARK_BYTES === 1) return true;
+  }
+  return false;
+}
