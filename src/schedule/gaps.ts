@@ -5,6 +5,8 @@ import { offsetMs } from "./zone.ts";
 export interface Gap {
   fromWallMs: number;
   untilWallMs: number;
+  /** The instant of the change. */
+  atMs: number;
 }
 
 // Dates and weekdays repeat after 28 years, so these hold every day on which a rule can fall.
@@ -24,7 +26,7 @@ export function gapsOf(zone: string): Gap[] {
     const [before, after] = [offsetMs(zone, ms), offsetMs(zone, ms + STRIDE_MS)];
     if (after <= before) continue;
     const changeMs = firstWith(zone, after, ms, ms + STRIDE_MS);
-    gaps.push({ fromWallMs: changeMs + before, untilWallMs: changeMs + after });
+    gaps.push({ fromWallMs: changeMs + before, untilWallMs: changeMs + after, atMs: changeMs });
   }
   return gaps;
 }

@@ -1,6 +1,7 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../core/duration.ts";
+import { byText } from "../core/text.ts";
 import { type Cron, firesOn } from "../schedule/cron.ts";
-import { gapsOf } from "../schedule/gaps.ts";
+import { type Gap, gapsOf } from "../schedule/gaps.ts";
 
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
@@ -29,25 +30,35 @@ export function calendarLines(cron: Cron, zone: string): string[] {
 export function gapLines(cron: Cron, zone: string): string[] {
   // No zone's clocks go forward between 4 in the morning and 10 at night.
   if (!cron.hours.some((hour) => hour < 4 || hour >= 22)) return [];
-  const patterns = new Map<string, Pattern>();
-  for (const { fromWallMs, untilWallMs } of gapsOf(zone)) {
-    const skipped = range(0, (untilWallMs - fromWallMs) / MINUTE_MS - 1).some((minute) =>
-      firesAt(cron, fromWallMs + minute * MINUTE_MS),
-    );
-    if (!skipped || firesAt(cron, untilWallMs)) continue;
-    const end = new Date(untilWallMs);
-    const [month, hour, minute] = [end.getUTCMonth() + 1, end.getUTCHours(), end.getUTCMinutes()];
-    const key = `${pad(month)} ${pad(hour)} ${minute}`;
+  const patterns = new Map<string, Pattern & { zone: string }>();
+  for (const firing of gapsOf(zone).flatMap((gap) => lostIn(gap, cron, zone))) {
+    const at = new Date(firing.wallMs);
+    const [month, hour, minute] = [at.getUTCMonth() + 1, at.getUTCHours(), at.getUTCMinutes()];
+    const key = [month, hour, minute].map(pad).join(" ");
     const { weekdays = [], days = [] } = patterns.get(key) ?? {};
     patterns.set(key, {
-      weekdays: including(weekdays, end.getUTCDay()),
+      weekdays: including(weekdays, at.getUTCDay()),
       months: [month],
-      days: including(days, end.getUTCDate()),
+      days: including(days, at.getUTCDate()),
       hours: [hour],
       minutes: [minute],
+      zone: firing.zone,
     });
   }
-  return [...patterns.keys()].sort().map((key) => line(patterns.get(key) as Pattern, zone));
+  return [...patterns].sort(([a], [b]) => byText(a, b)).map(([, each]) => line(each, each.zone));
+}
+
+function lostIn(gap: Gap, cron: Cron, zone: string): { wallMs: number; zone: string }[] {
+  const { fromWallMs, untilWallMs, atMs } = gap;
+  const nextHourMs = Math.ceil(untilWallMs / HOUR_MS) * HOUR_MS;
+  const lost = range(0, (nextHourMs - fromWallMs) / MINUTE_MS - 1)
+    .map((minute) => fromWallMs + minute * MINUTE_MS)
+    .filter((wallMs) => firesAt(cron, wallMs));
+  if (nextHourMs === untilWallMs) {
+    return lost.length > 0 && !firesAt(cron, untilWallMs) ? [{ wallMs: untilWallMs, zone }] : [];
+  }
+  // Where a gap ends in mid-hour, systemd loses the rest of that hour too, except by UTC.
+  return lost.map((wallMs) => ({ wallMs: atMs + Math.max(wallMs - untilWallMs, 0), zone: "UTC" }));
 }
 
 function firesAt(cron: Cron, wallMs: number): boolean {

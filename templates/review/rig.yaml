@@ -1,0 +1,13 @@
+# yaml-language-server: $schema=.schema/rig.json
+name: my-rig
+timezone: UTC
+
+models:
+  # Placeholders, until you choose a model, such as:
+  # default: { api: anthropic, model: claude-haiku-4-5, key: ANTHROPIC_API_KEY }
+  default: { api: offline }
+
+channels:
+  posts: { type: slack, url: { secret: POSTS_WEBHOOK } } # or discord, ntfy, webhook
+  me: { type: ntfy, url: { secret: MY_TOPIC } }
+alerts: me # hears that a draft is waiting
