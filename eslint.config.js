@@ -10,7 +10,7 @@ const ROWS = [
   ["check"],
   ["steps", "store", "models", "sandbox", "channels"],
   ["rig", "template"],
-  ["schedule", "policy", "http"],
+  ["schedule", "policy", "http", "feeds", "logs"],
   ["core"],
 ];
 

@@ -10,6 +10,8 @@ const HEAVY_LIBRARIES = [
   "http-proxy-agent",
   "https-proxy-agent",
   "dockerode",
+  "feedsmith",
+  "htmlparser2",
   "tar",
   "@agentclientprotocol/sdk",
   "@nats-io/transport-node",

@@ -64,6 +64,7 @@ class Calls {
   readonly thrown = new Set<unknown>();
   private readonly results: Record<string, Json> = {};
   private readonly counts = new Map<string, number>();
+  /** Each call that is under way, or has failed with nobody listening. */
   private readonly pending = new Set<Promise<Json>>();
   /** What ends the run even if the module has caught it, or has never awaited it. */
   private ending: { error: unknown } | undefined;
@@ -81,10 +82,7 @@ class Calls {
       const named = given.length > 1 && typeof given[0] === "string";
       const [args = {}, names] = named ? given.slice(1) : given;
       const call = this.call(kind, named ? (given[0] as string) : undefined, args, names as Scope);
-      this.pending.add(call);
-      const over = (): boolean => this.pending.delete(call);
-      call.then(over, over);
-      return call;
+      return this.watched(call);
     });
     return { ...this.outer, ...kinds };
   }
@@ -98,6 +96,23 @@ class Calls {
   finish(): Record<string, Json> {
     if (this.ending) throw this.ending.error;
     return this.results;
+  }
+
+  /** A step that fails must fail the run even if the module forgot to await it. */
+  private watched(call: Promise<Json>): Promise<Json> {
+    this.pending.add(call);
+    const over = (): boolean => this.pending.delete(call);
+    call.then(over, () => undefined);
+    const heard = (): Promise<Json> => {
+      call.catch(over);
+      return call;
+    };
+    return {
+      then: (fulfilled, rejected) => heard().then(fulfilled, rejected),
+      catch: (rejected) => heard().catch(rejected),
+      finally: (last) => heard().finally(last),
+      [Symbol.toStringTag]: "Promise",
+    };
   }
 
   private async call(

@@ -13,6 +13,8 @@ const GLOBAL_OPTIONS = {
   "--json": "print the result as JSON",
 };
 
+const LINGER_MS = 500;
+
 function parser(): Parser {
   const program = new Parser("cronrig")
     .description("Unattended LLM jobs on one box. The model proposes; code commits.")
@@ -55,6 +57,8 @@ async function perform(command: Command, parsed: Parser): Promise<void> {
     output.failure(failure);
     process.exitCode = failure.exit;
   }
+  // This fires only if something still holds the process, such as a module's forgotten timer.
+  setTimeout(() => process.stdout.write("", () => process.exit()), LINGER_MS).unref();
 }
 
 parser()

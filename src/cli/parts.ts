@@ -26,7 +26,10 @@ export function realParts(session: Session): Parts {
     budget: new Budget(rig, root),
     model: models(session),
     http,
-    channel: () => Promise.reject(new Fault("channels are not built yet")),
+    async channel(settings) {
+      const { connectChannel } = await import("../channels/connect.ts");
+      return connectChannel(settings, { http, secrets, clock });
+    },
     progress: showProgress(session.output),
   };
 }

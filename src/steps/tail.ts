@@ -1,0 +1,64 @@
+import { own } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
+import { NUMBER, objectOf, TEXT } from "../core/shape.ts";
+import { formatBytes, suggest } from "../core/text.ts";
+import type { Cursor } from "../logs/follow.ts";
+import { cleanPath } from "../policy/path.ts";
+import { defineKind } from "./kind.ts";
+
+const MAX_BYTES = 256 * 1024;
+
+export const tail = defineKind(
+  {
+    title: "tail",
+    description:
+      "Reads the lines that a log has gained since the last commit, across rotation. Gives " +
+      "`{text, behind}`, where `behind` is the bytes left for the next run.",
+    type: "object",
+    additionalProperties: false,
+    required: ["mount", "path"],
+    properties: {
+      mount: { type: "string", description: "A name under `mounts` in rig.yaml." },
+      path: { type: "string", description: "The live log, within that folder." },
+      max_bytes: {
+        type: "integer",
+        minimum: 16,
+        maximum: LIMITS.promptBytes,
+        default: MAX_BYTES,
+        description: "The most for one run. The very first run starts this far from the end.",
+      },
+    },
+  },
+  (args, checker) => {
+    const { mount, max_bytes: maxBytes = MAX_BYTES } = args;
+    const template = checker.at("path").text(args.path);
+    const known = checker.at("path").foresee(template);
+    if (known !== undefined) checker.place.at("path").attempt(() => cleanPath(known));
+    const folder = own(checker.rig.mounts, mount);
+    if (folder === undefined) {
+      const hint = suggest(mount, Object.keys(checker.rig.mounts));
+      return checker.place
+        .at("mount")
+        .complain(`rig.yaml has no mount "${mount}". Add it. ${hint}`);
+    }
+    checker.needs.mounts.add(folder);
+    return {
+      shape: objectOf({ text: TEXT, behind: NUMBER }),
+      async run(scope, context) {
+        const path = cleanPath(template.render(scope));
+        const name = `${mount}/${path}`;
+        const from = context.bookmarks.cursor(name) as Cursor | null;
+        // The log grows meanwhile, so only the journal can give a second attempt the same text.
+        const { text, cursor, behind } = await context.once([name, from, maxBytes], async () => {
+          const { follow } = await import("../logs/follow.ts");
+          const found = await follow(folder, path, from, maxBytes);
+          return { ...found, text: context.outside.secrets.mask(found.text) };
+        });
+        context.bookmarks.moveCursor(name, cursor);
+        const left = behind > 0 ? `, ${formatBytes(behind)} left for later` : "";
+        context.note(`${name}: ${formatBytes(Buffer.byteLength(text))}${left}`);
+        return { text, behind };
+      },
+    };
+  },
+);
