@@ -6,7 +6,7 @@ import tseslint from "typescript-eslint";
 const ROWS = [
   ["cli"],
   ["host", "report", "backup"],
-  ["engine", "units"],
+  ["engine", "units", "history"],
   ["check"],
   ["steps", "store", "models", "sandbox", "channels"],
   ["rig", "template"],

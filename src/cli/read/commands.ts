@@ -21,6 +21,12 @@ export const READ: Command[] = [
     load: () => import("./show.ts"),
   },
   {
+    usage: "verify",
+    summary: "check the ledger, stored versions, run records and journals; list hand edits",
+    examples: ["verify"],
+    load: () => import("./verify.ts"),
+  },
+  {
     usage: "report",
     summary: "write the Markdown report, and print its path",
     options: { "--days <n>": "how far back it looks (default: 14)" },
