@@ -1,6 +1,7 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { PUBLISHED_SCHEMAS } from "../../src/check/formats.ts";
+import { PACKAGE_DIR } from "../../src/core/package.ts";
 import { type Bundle, bundleLauncher, bundleProgram } from "./bundle.ts";
 import { builtFiles, CACHE_DIR, DIST_DIR, EXECUTABLE, filesIn } from "./files.ts";
 import { SCHEMA_DIR, writeIfChanged } from "./files.ts";
@@ -12,6 +13,10 @@ export async function writeOutputs(): Promise<void> {
 
   // In this order, a file is in place before the one that loads it.
   const files = new Map(program.map(({ name, code }) => [join(DIST_DIR, `${name}.cjs`), code]));
+  files.set(
+    join(DIST_DIR, "restic.sh"),
+    readFileSync(join(PACKAGE_DIR, "scripts/restic.sh"), "utf8"),
+  );
   files.set(EXECUTABLE, launcher.code);
   files.set(join(DIST_DIR, "LICENSES.txt"), licencesOf(program.flatMap(({ inputs }) => inputs)));
   for (const [name, schema] of Object.entries(PUBLISHED_SCHEMAS)) {

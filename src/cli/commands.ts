@@ -1,5 +1,6 @@
 import type { Command } from "./command.ts";
 import { DEPLOY } from "./deploy/commands.ts";
+import { KEEP } from "./keep/commands.ts";
 import { READ } from "./read/commands.ts";
 import { RUN } from "./run/commands.ts";
 import { WRITE } from "./write/commands.ts";
@@ -10,4 +11,5 @@ export const GROUPS: Record<string, Command[]> = {
   Run: RUN,
   Deploy: DEPLOY,
   Read: READ,
+  Keep: KEEP,
 };

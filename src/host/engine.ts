@@ -9,7 +9,7 @@ export const EXECUTABLE = "dist/cronrig.cjs";
 
 /** The built program, without the code cache, which belongs to one version of Node. */
 function engineFiles(): string[] {
-  const files = listSources(PACKAGE_DIR, "dist").filter((path) => /\.(cjs|txt)$/.test(path));
+  const files = listSources(PACKAGE_DIR, "dist").filter((path) => /\.(cjs|sh|txt)$/.test(path));
   if (files.length === 0) throw new Fault("cronrig has not been built. Run: npm run build");
   return files.map((path) => `dist/${path}`);
 }

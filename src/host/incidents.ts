@@ -3,6 +3,7 @@ import type { RunRecord } from "../core/run.ts";
 import { clip, oneLine } from "../core/text.ts";
 import type { Rig } from "../rig/rig.ts";
 import { slotFromIso } from "../schedule/slot.ts";
+import { backupProblems } from "../store/backup-record.ts";
 import { readHead } from "../store/heads.ts";
 import { listTray } from "../store/outbox.ts";
 import type { Root } from "../store/root.ts";
@@ -51,6 +52,11 @@ export function rootIncidents(rig: Rig, root: Root, hostProblems: string[]): Inc
   );
   const kinds: [key: string, problems: string[], recovery: string | undefined][] = [
     ["host", hostProblems, "The timers are in order again."],
+    [
+      "backup",
+      backupProblems(rig, root).map((problem) => `Backups: ${problem}`),
+      "Backups work again.",
+    ],
     ["disk", space.low ? [`Space is low: ${space.detail}.`] : [], "The disk has room again."],
     ["undelivered", lost, undefined],
   ];

@@ -2,6 +2,8 @@ import type { JobSettings } from "../check/job.ts";
 import { describeProblem, type Problem } from "../core/errors.ts";
 import { type RunRecord, type RunSummary, summarise } from "../core/run.ts";
 import { plural } from "../core/text.ts";
+import type { Rig } from "../rig/rig.ts";
+import { backupProblems } from "../store/backup-record.ts";
 import { pendingRecord } from "../store/finish.ts";
 import { readHead } from "../store/heads.ts";
 import { describeOpen, openRuns } from "../store/open-runs.ts";
@@ -29,11 +31,16 @@ export interface JobStatus {
 }
 
 /** How the root stands now. It reads each job's head, and none of its history. */
-export function statusOf(root: Root, jobs: JobSettings[], invalid: Problem[]): Status {
+export function statusOf(rig: Rig, root: Root, jobs: JobSettings[], invalid: Problem[]): Status {
   const nowMs = root.clock.now();
   const open = new Map(openRuns(root).map((run) => [run.job, run]));
   const paused = root.names("paused");
-  const problems = [...invalid.map(describeProblem), ...rootProblems(root), ...heldUp(root)];
+  const problems = [
+    ...invalid.map(describeProblem),
+    ...rootProblems(root),
+    ...heldUp(root),
+    ...backupProblems(rig, root),
+  ];
 
   const rows = jobs.map(({ name, schedule, enabled }): JobStatus => {
     const head = readHead(root, name);

@@ -1,4 +1,5 @@
-import { dirname } from "node:path";
+import { readlinkSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import type { Clock } from "../core/clock.ts";
 import type { Disk } from "../core/disk.ts";
 import { Fault, UsageError } from "../core/errors.ts";
@@ -49,18 +50,45 @@ export class Root extends Folder {
   /** The highest ledger number that this process has seen. */
   knownRecord = 0;
 
-  /** Changes nothing on disk. A root that does not exist yet reads as empty. */
+  /** A root that does not exist yet reads as empty. */
   constructor(private readonly options: RootOptions) {
     super(options.disk, options.dir);
     this.clock = options.clock;
     this.gitCommit = options.gitCommit;
     this.uniqueName = options.uniqueName ?? (() => randomHex(8));
-    this.identity();
+    if (!this.identity() && this.finishSwap()) this.identity();
+  }
+
+  /** Another root of the same rig, such as one that is being built to replace this. */
+  sibling(dir: string): Root {
+    return new Root({ ...this.options, dir, checkout: undefined });
+  }
+
+  /** Where the folder really is, if its path is a link. */
+  realDir(): string {
+    const { dir } = this;
+    return this.disk.stat(dir)?.kind === "link" ? resolve(dirname(dir), readlinkSync(dir)) : dir;
+  }
+
+  /** Completes a restore or reset that has moved the old root away. False if there is none. */
+  finishSwap(): boolean {
+    const place = this.realDir();
+    if (!this.disk.stat(incomingOf(place))) return false;
+    tolerate(["ENOENT"], () => this.disk.rename(incomingOf(place), place));
+    this.disk.syncFolder(dirname(place));
+    return true;
+  }
+
+  /** Lets the next checkout that uses it become its owner. */
+  disown(): void {
+    const identity = this.identity();
+    if (identity) this.writeIdentity({ ...identity, checkout: null }, "rename");
   }
 
   /** Makes the root ready for writing, creating it if need be. */
   claim(): this {
     const { checkout } = this.options;
+    if (!this.has("root.json")) this.finishSwap();
     const identity = this.identity() ?? this.establish();
     const owner = identity.checkout;
     if (checkout !== undefined && owner === null) {
@@ -114,6 +142,11 @@ export class Root extends Folder {
     }
     this.sync("");
   }
+}
+
+/** Where a whole new root waits, in the moment before it takes the old one's place. */
+export function incomingOf(dir: string): string {
+  return `${dir}.incoming`;
 }
 
 function makePrivateFolder(disk: Disk, dir: string): void {

@@ -1,8 +1,10 @@
 import { checkRig } from "../../check/validate.ts";
+import { formatDuration } from "../../core/duration.ts";
 import { oneLine } from "../../core/text.ts";
 import { type Release, shortCommit } from "../../host/release.ts";
 import { type Status, statusOf } from "../../report/status.ts";
 import { Problems } from "../../rig/problems.ts";
+import { readBackupRecord } from "../../store/backup-record.ts";
 import type { Result } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { outcomeText, slotText } from "../run-text.ts";
@@ -20,6 +22,10 @@ export default async function (session: Session): Promise<Result> {
     timer ?? "",
   ]);
   const problems = status.problems.map((problem) => styled("red", `! ${oneLine(problem)}`));
+  const { rig, root, clock } = session.deployed;
+  const { good } = readBackupRecord(root);
+  const age = good && formatDuration(Math.max(clock.now() - Date.parse(good.at), 0));
+  const backup = age ? `The last good backup is ${age} old.` : "There is no backup yet.";
   const deployment = release
     ? `Timers run the release of ${shortCommit(release.commit)}.`
     : "No timers are installed for this checkout and root.";
@@ -29,11 +35,12 @@ export default async function (session: Session): Promise<Result> {
       jobs: status.jobs,
       problems: status.problems,
       release: release?.commit ?? null,
+      backup: good ?? null,
     },
     text: lines([
       table(rows, ["JOB", "LAST", "SLOT", "NEXT", release ? "TIMER" : ""]),
       "",
-      styled("dim", deployment),
+      styled("dim", rig.backup ? `${deployment} ${backup}` : deployment),
       ...(status.ok ? [styled("green", "Nothing needs attention.")] : problems),
     ]),
     exit: status.ok ? EXIT.ok : EXIT.failed,
@@ -47,9 +54,9 @@ export interface Gathered extends Status {
 
 /** Of the jobs that really run: an installed checkout's own edits show only as drift. */
 export async function gatherStatus(session: Session): Promise<Gathered> {
-  const { root, jobs } = session.deployed;
+  const { rig, root, jobs } = session.deployed;
   const invalid = new Problems();
-  const status = statusOf(root, checkRig(jobs, invalid), invalid.list());
+  const status = statusOf(rig, root, checkRig(jobs, invalid), invalid.list());
   const release = session.installed ?? session.running;
   return release ? withHost(session, release, status) : { ...status, hostProblems: [] };
 }
@@ -59,6 +66,7 @@ async function withHost(session: Session, release: Release, status: Status): Pro
   const { machineOf } = await import("../deploy/site.ts");
   const machine = machineOf(session);
   const failed = status.jobs.filter(({ last }) => last?.outcome === "failed").map(({ job }) => job);
+  if (readBackupRecord(session.root).error !== undefined) failed.push("backup");
   const [drift, health] = await Promise.all([
     session.installed ? checkoutDrift(machine, release) : [],
     healthOf(machine, release, new Set(failed)),

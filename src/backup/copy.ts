@@ -1,0 +1,109 @@
+import { copyFileSync, linkSync, mkdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { codeOf, Fault, unlessAbsent } from "../core/errors.ts";
+import { lineage } from "../policy/path.ts";
+import { settle } from "../store/finish.ts";
+import { Folder, parentOf } from "../store/folder.ts";
+import { newestNumber, readRecord, recordPath } from "../store/ledger.ts";
+import { fileLock } from "../store/lock.ts";
+import type { Root } from "../store/root.ts";
+import { outcomePath } from "../store/run-paths.ts";
+import { walk } from "./walk.ts";
+
+/** What belongs to running processes, or can be made again. */
+const TRANSIENT = /^(staging|locks|cache|scratch|ledger\/hint)$/;
+const MOST_ROUNDS = 10_000;
+const FILES_BETWEEN_TURNS = 2000;
+
+/** Lends the work a copy of the root as it stood after one commit, while jobs go on committing. */
+export async function withCopy<Result>(
+  root: Root,
+  purpose: "backup" | "export",
+  wanted: (path: string) => boolean,
+  work: (copy: Folder, ledger: number) => Promise<Result>,
+): Promise<Result> {
+  const release = await waitForLock(root, purpose);
+  // The path is always the same, since restic finds a snapshot's parent by it.
+  const copy = new Folder(root.disk, root.path(`cache/${purpose}`));
+  const clear = (): void => rmSync(copy.dir, { recursive: true, force: true });
+  try {
+    clear();
+    mkdirSync(copy.dir, { recursive: true });
+    return await work(
+      copy,
+      await fill(root, copy, (path) => !TRANSIENT.test(path) && wanted(path)),
+    );
+  } finally {
+    clear();
+    release();
+  }
+}
+
+async function waitForLock(root: Root, purpose: string): Promise<() => void> {
+  const release = await fileLock(root, new AbortController().signal)(
+    `@${purpose}`,
+    () => undefined,
+  );
+  if (release) return release;
+  throw new Fault(`another ${purpose} of this root is under way. Wait for it to end`);
+}
+
+/**
+ * A commit replaces files and never changes one, so a hard link is a copy. The ledger names each
+ * path that changed during the walk, and those are linked again until a pass meets no new commit.
+ */
+async function fill(root: Root, copy: Folder, wanted: (path: string) => boolean): Promise<number> {
+  let copied = settle(root);
+  // Ledger records are taken by number, so that the copy has none from beyond its own.
+  const isLater = (path: string): boolean =>
+    path.startsWith("ledger/") && parseInt(path.slice(7)) > copied;
+  let count = 0;
+  for (const { path } of walk(root, "", (each) => wanted(each) && !isLater(each))) {
+    mirror(root, copy, path);
+    // The lock is kept fresh by a timer.
+    if ((count += 1) % FILES_BETWEEN_TURNS === 0) await nextTurn();
+  }
+
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const newest = settle(root);
+    const paths = new Set<string>();
+    while (copied < newest) for (const path of touchedBy(root, (copied += 1))) paths.add(path);
+    for (const path of paths) {
+      if (!lineage(path).every(wanted)) continue;
+      copy.remove(path);
+      mirror(root, copy, path);
+    }
+    if (newestNumber(root) === newest) return newest;
+  }
+  throw new Fault("jobs commit too fast for a copy to catch up. Pause them, then try again");
+}
+
+function touchedBy(root: Root, number: number): string[] {
+  const { changes = [], run } = readRecord(root, number) ?? {};
+  const conflicts = [...walk(root, `conflicts/${number}`)].map(({ path }) => path);
+  const stem = run === undefined ? undefined : outcomePath(run).slice(0, -"json".length);
+  const journals =
+    stem === undefined
+      ? []
+      : root
+          .names(parentOf(stem))
+          .map((name) => `${parentOf(stem)}/${name}`)
+          .filter((path) => path.startsWith(stem));
+  return [recordPath(number), ...changes.map(({ path }) => path), ...conflicts, ...journals];
+}
+
+/** A file that has gone meanwhile is left out. */
+function mirror(root: Folder, copy: Folder, path: string): void {
+  const [from, to] = [root.path(path), copy.path(path)];
+  try {
+    linkSync(from, to);
+  } catch (error) {
+    // A listing can name a file twice, if a commit has just replaced it.
+    if (codeOf(error) === "EEXIST" || !root.has(path)) return;
+    mkdirSync(dirname(to), { recursive: true });
+    // The kernel refuses to link a file that someone else owns, as after an edit with sudo.
+    if (codeOf(error) === "ENOENT") mirror(root, copy, path);
+    else unlessAbsent(() => copyFileSync(from, to));
+  }
+}

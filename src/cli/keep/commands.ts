@@ -1,0 +1,43 @@
+import type { Command } from "../command.ts";
+
+export const KEEP: Command[] = [
+  {
+    usage: "backup",
+    summary: "back up the root with restic, while jobs go on",
+    options: { "--init": "create the repository instead", "--list": "list the snapshots instead" },
+    examples: ["backup --init", "backup", "backup --list"],
+    load: () => import("./backup.ts"),
+  },
+  {
+    usage: "restore <id>",
+    summary: "put a snapshot in the root's place, with every job paused",
+    options: {
+      "--check": "a drill: restore it aside, verify it, and change nothing",
+      "--confirm <root>": "the root's exact path, if it holds anything newer",
+      "--backup <id>": "go on only if this snapshot holds the present state",
+    },
+    examples: ["restore latest --check", "restore 4f2a9c1e"],
+    load: () => import("./restore.ts"),
+  },
+  {
+    usage: "reset",
+    summary: "start a new round from seeds/",
+    options: {
+      "--confirm <root>": "the root's exact path",
+      "--backup <id>": "a snapshot that holds the present state",
+    },
+    examples: ["reset --confirm ~/.local/state/cronrig/harbour --backup 4f2a9c1e"],
+    load: () => import("./reset.ts"),
+  },
+  {
+    usage: "export <file>",
+    summary: "write the state, runs and reports into one .tar.gz",
+    options: {
+      "--job <name>": "only this job's runs",
+      "--since <date>": "only runs from this date on",
+      "--until <date>": "only runs up to and including this date",
+    },
+    examples: ["export all.tar.gz", "export march.tar.gz --job diary --since 2027-03-01"],
+    load: () => import("./export.ts"),
+  },
+];

@@ -1,0 +1,196 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { execa } from "execa";
+import { describe, expect, test } from "vitest";
+import { modelServer } from "../support/model-server.ts";
+import { type CliOptions, makeRig, rigYaml, SAYING, writeFiles } from "../support/rig.ts";
+
+const CACHE = process.env.CRONRIG_TEST_CACHE ?? "/var/cache/cronrig-test";
+const PASSWORD = "pa$word #1 of the backup";
+
+const COUNT = {
+  files: { read: ["count.json"], write: ["count.json"] },
+  schedule: "0 7 * * *",
+  steps: [
+    { id: "count", read: { path: "count.json" } },
+    { ask: { text: "Go on", schema: SAYING } },
+    { write: { path: "count.json", json: "{{add count.json 1}}" } },
+  ],
+};
+
+describe.each([
+  ["0.14", "/usr/bin"],
+  ["0.18", join(CACHE, "restic/bin")],
+])("restic %s", (version, bin) => {
+  const PATH = `${bin}:${process.env.PATH}`;
+
+  /** A rig that has run once, with a repository. */
+  async function backedRig({ init = true, more = {} } = {}) {
+    const base = makeRig({ "jobs/count.yaml": COUNT, "seeds/count.json": "0" });
+    const repository = join(base.base, "repository");
+    const backup = { repository, password: "PASSWORD" };
+    base.write({ "rig.yaml": rigYaml(undefined, { backup, ...more }) });
+    const on = (options?: CliOptions) => ({ ...options, env: { PATH, ...options?.env } });
+    const rig = {
+      ...base,
+      repository,
+      cli: (line: string, options?: CliOptions) => base.cli(line, on(options)),
+      json: (line: string, options?: CliOptions) => base.json(line, on(options)),
+      restic: (...words: string[]) =>
+        execa(join(bin, "restic"), ["--no-cache", "-r", repository, ...words], {
+          env: { RESTIC_PASSWORD: PASSWORD },
+        }),
+      /** Runs a command whose restic first runs this shell code. */
+      rigged(line: string, code: string) {
+        writeFiles(base.base, { "shim/restic": `#!/bin/sh\n${code}\nexec ${bin}/restic "$@"\n` });
+        fs.chmodSync(join(base.base, "shim/restic"), 0o755);
+        return base.cli(line, { env: { PATH: `${base.base}/shim:${PATH}` } });
+      },
+    };
+    await rig.cli("secret set PASSWORD", { input: PASSWORD });
+    await rig.cli("run count");
+    if (init) expect(await rig.cli("backup --init")).toMatchObject({ exitCode: 0 });
+    return rig;
+  }
+
+  test("a lost root comes back whole and paused, and newer state needs confirming", async () => {
+    const rig = await backedRig();
+    expect((await rig.restic("version")).stdout).toContain(`restic ${version}`);
+    rig.edit({ "notes/by hand.md": "kept\n" });
+    const { id } = await rig.json("backup");
+    expect((await rig.cli("status")).stdout).toContain("The last good backup is");
+    expect((await execa("grep", ["-rlF", PASSWORD, rig.root], { reject: false })).stdout).toBe("");
+
+    await rig.cli("run count");
+    expect((await rig.json(`restore ${id} --check`)).ok).toBe(true);
+    expect((await rig.cli(`restore ${id}`)).stderr).toContain(`--confirm ${rig.root}`);
+    expect(rig.state("count.json")).toBe("2\n");
+    const { previous } = await rig.json(`restore ${id} --confirm ${rig.root}`);
+    expect(fs.readFileSync(join(previous, "state/count.json"), "utf8")).toBe("2\n");
+
+    fs.rmSync(rig.root, { recursive: true });
+    expect((await rig.json("restore latest")).paused).toEqual(["count"]);
+    expect([rig.state("count.json"), rig.state("notes/by hand.md")]).toEqual(["1\n", "kept\n"]);
+    expect((await rig.json("verify")).ok).toBe(true);
+    expect((await rig.json("fire count", { now: "2099-03-01T07:00:00Z" })).outcome).toBe("skipped");
+  });
+
+  test("each failure is named, and shows in status until a backup works", async () => {
+    const rig = await backedRig({ init: false });
+    const missing = await rig.cli("backup", { env: { CRONRIG_LOG: "journal" } });
+    expect(missing.stderr).toMatch(/^<3>cronrig: restic .*cronrig backup --init/);
+    expect(fs.existsSync(rig.repository)).toBe(false);
+    await rig.cli("backup --init");
+    expect((await rig.cli("backup --init")).stderr).toContain("ready for use");
+
+    await rig.cli("secret set PASSWORD", { input: "not the password" });
+    expect((await rig.cli("backup")).stderr).toContain("wrong password");
+    expect((await rig.json("status")).problems).toEqual([
+      expect.stringContaining("the last backup failed"),
+    ]);
+    await rig.cli("secret set PASSWORD", { input: PASSWORD });
+    expect((await rig.rigged("backup", '[ "$1" = backup ] && exit 0')).stderr).toContain(
+      "made no snapshot",
+    );
+    expect((await rig.cli("restore 0123abcd")).stderr).toContain('has no snapshot "0123abcd"');
+    await rig.cli("backup");
+    expect((await rig.json("status")).ok).toBe(true);
+    expect((await rig.json("status", { now: "2099-01-01T12:00:00Z" })).problems[0]).toContain(
+      "has not been made",
+    );
+  });
+
+  test("after a killed backup and its stale lock, the next one works and applies retention", async () => {
+    const rig = await backedRig();
+    const ours = ["--host=cronrig", "--tag=cronrig-rig-test"];
+    for (const hour of ["01", "02"])
+      await rig.restic("backup", ...ours, `--time=2020-01-01 ${hour}:00:00`, rig.dir);
+    await rig.restic("backup", "--time=2020-01-01 00:00:00", rig.dir);
+    expect((await rig.rigged("backup", '[ "$1" = backup ] && kill -9 $PPID && exit')).signal).toBe(
+      "SIGKILL",
+    );
+    const holder = rig.restic("backup", "--stdin");
+    await expect
+      .poll(
+        () => fs.readdirSync(join(rig.repository, "locks")).filter((name) => !name.includes("tmp")),
+        { timeout: 30_000 },
+      )
+      .not.toEqual([]);
+    holder.kill("SIGKILL");
+    await holder.catch(() => undefined);
+
+    const { id } = await rig.json("backup");
+    expect((await rig.json("backup --list")).map((each: { id: string }) => each.id).at(-1)).toBe(
+      id,
+    );
+    // One of ours from that day has gone, and someone else's has not.
+    expect(JSON.parse((await rig.restic("snapshots", "--json")).stdout)).toHaveLength(
+      version === "0.14" ? 3 : 4,
+    );
+  });
+
+  test("reset needs the root and a snapshot of the present state, and carries the spend over", async () => {
+    const rig = await backedRig();
+    const early = await rig.json("backup");
+    const refusal = async (flags: string) => (await rig.cli(`reset ${flags}`)).stderr;
+    expect(await refusal(`--backup ${early.id} --confirm root`)).toContain("exact path");
+    expect(await refusal(`--confirm ${rig.root}`)).toContain("needs --backup");
+    expect(await refusal(`--confirm ${rig.root} --backup 0123abcd`)).toContain("has no snapshot");
+    rig.edit({ "count.json": "41" });
+    expect(await refusal(`--confirm ${rig.root} --backup ${early.id}`)).toContain(
+      "state has changed",
+    );
+
+    const { id } = await rig.json("backup");
+    const spend = () =>
+      fs
+        .readdirSync(join(rig.root, "spend"))
+        .map((name) => fs.readFileSync(join(rig.root, "spend", name), "utf8"));
+    const spent = spend();
+    const { report } = await rig.json(`reset --confirm ${rig.root} --backup ${id}`);
+    expect([rig.state("count.json"), await rig.json("runs"), spend()]).toEqual(["0", [], spent]);
+    expect(fs.readFileSync(report, "utf8")).toContain("Closing report");
+    expect(await rig.json("backup --list")).toMatchObject([{ kept: false }, { kept: true }]);
+    await rig.cli(`restore ${id} --confirm ${rig.root}`);
+    expect(rig.state("count.json")).toBe("41");
+  });
+
+  test("reset refuses while a run is active", async () => {
+    const server = await modelServer(() => new Promise(() => undefined));
+    const rig = await backedRig();
+    const { id } = await rig.json("backup");
+    rig.write({
+      "profiles/slow.yaml": { models: { default: { api: "openai", url: server.url, model: "m" } } },
+    });
+    void rig.cli("run count --profile slow");
+    while (server.requests.length === 0) await delay(20);
+    expect((await rig.cli(`reset --confirm ${rig.root} --backup ${id}`)).stderr).toContain(
+      "a run of count is active",
+    );
+  });
+
+  test("a killed restore or reset leaves the data whole, and can be run again", async () => {
+    const rig = await backedRig();
+    const { id } = await rig.json("backup");
+    const reset = `reset --confirm ${rig.root} --backup ${id}`;
+    for (const [line, word] of [
+      [`restore ${id}`, "restore"],
+      [reset, "tag"],
+    ]) {
+      const killed = await rig.rigged(
+        line,
+        `[ "$1" = ${word} ] && ${bin}/restic "$@" && kill -9 $PPID && exit`,
+      );
+      expect([killed.signal, rig.state("count.json")]).toEqual(["SIGKILL", "1\n"]);
+    }
+    expect((await rig.cli(reset)).exitCode).toBe(0);
+    expect(fs.readdirSync(rig.base).filter((name) => name.includes("draft"))).toEqual([]);
+
+    // As a kill between the two renames leaves it.
+    rig.edit({ "count.json": "7" });
+    fs.renameSync(rig.root, `${rig.root}.incoming`);
+    await rig.cli("run count");
+    expect(rig.state("count.json")).toBe("8\n");
+  });
+});
