@@ -1,4 +1,6 @@
+import { dirname } from "node:path";
 import { finish, removeDeadStaging } from "./finish.ts";
+import { tolerate } from "./folder.ts";
 import { leaveHint, type LedgerRecord, newestNumber, readRecord, recordPath } from "./ledger.ts";
 import type { Root } from "./root.ts";
 import { type Change, stage } from "./stage.ts";
@@ -79,5 +81,12 @@ function prepare(
   root.create(`staging/${staging}/record`, [`${JSON.stringify(record)}\n`]);
   root.sync(`staging/${staging}`);
   root.sync("staging");
+  if (number === 1) syncRoot(root);
   return record;
+}
+
+/** The process that made the root may have died before it could. */
+function syncRoot(root: Root): void {
+  root.sync("");
+  tolerate(["EACCES"], () => root.disk.syncFolder(dirname(root.dir)));
 }

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import type { Disk, FileKind, OpenFile } from "../core/disk.ts";
 import { unlessAbsent } from "../core/errors.ts";
 
-const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK, W_OK } = fs.constants;
+const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, W_OK } = fs.constants;
 
 /** The real filesystem. Only a root that will be thrown away may do without `durable`. */
 export function localDisk({ durable } = { durable: true }): Disk {
@@ -41,7 +41,7 @@ export function localDisk({ durable } = { durable: true }): Disk {
     create: (path, mode) => open(path, "wx", mode),
     append: (path) => open(path, "a"),
     makeFolder: (path, mode) => fs.mkdirSync(path, mode),
-    syncFolder: (path) => void (durable && reading(path, fs.fsyncSync)),
+    syncFolder: (path) => void (durable && reading(path, fs.fsyncSync, O_RDONLY | O_DIRECTORY)),
     link: fs.linkSync,
     rename: fs.renameSync,
     removeFile: fs.unlinkSync,
@@ -71,7 +71,7 @@ function readPart(path: string, offset: number, length: number): Buffer | undefi
   );
 }
 
-function reading<T>(path: string, use: (descriptor: number) => T, flags = O_RDONLY): T {
+function reading<T>(path: string, use: (descriptor: number) => T, flags: number): T {
   const descriptor = fs.openSync(path, flags);
   try {
     return naming(path, () => use(descriptor));

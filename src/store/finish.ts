@@ -29,10 +29,9 @@ export function finish(root: Folder, number: number): void {
   const staging = `staging/${record.staging}`;
   try {
     root.sync("ledger");
-    const landed = record.changes.map((change, index) =>
-      land(root, change, `${staging}/${index}`, conflictPath(number, change)),
-    );
-    root.syncWayTo(landed.flat());
+    // The staged record is the first thing to be cleared away, once all is in place.
+    if (root.has(`${staging}/record`)) land(root, record, staging);
+    root.remove(`${staging}/record`);
     while (!root.removeFolder(staging));
   } catch (error) {
     const fault = asFault(error);
@@ -54,27 +53,43 @@ function unfinished(root: Folder, number: number): LedgerRecord | undefined {
   return record && root.has(`staging/${record.staging}`) ? record : undefined;
 }
 
-function conflictPath(number: number, { path }: PathChange): string {
-  return `conflicts/${number}/${path}`;
+function land(root: Folder, { number, changes }: LedgerRecord, staging: string): void {
+  const arrivals = changes.filter(({ after }, index) => after && root.has(`${staging}/${index}`));
+  const fresh = arrivals.filter(({ path, before }) => !before && !obstacleAbove(root, path));
+  makeWayFor(root, fresh);
+  const places = changes.flatMap((change, index) => {
+    const staged = `${staging}/${index}`;
+    const conflict = `conflicts/${number}/${change.path}`;
+    if (change.after === null) takeAway(root, change, staged);
+    else putInPlace(root, change, staged, conflict);
+    return root.has(conflict) ? [change.path, conflict] : [change.path];
+  });
+  // Another process may have moved a file and died before it could sync.
+  root.syncFolders(places.map(parentOf));
 }
 
-/** Returns each place where the staged file may now be, whoever moved it. */
-function land(root: Folder, change: PathChange, staged: string, conflict: string): string[] {
+/** A power cut could keep a rename and lose the new folder, and with it the file's only name. */
+function makeWayFor(root: Folder, files: { path: string }[]): void {
+  const folders = [...new Set(files.map(({ path }) => parentOf(path)))];
+  for (const folder of folders) root.makeFolders(folder);
+  root.syncWayTo(folders);
+}
+
+function putInPlace(root: Folder, change: PathChange, staged: string, conflict: string): void {
   const { path, before, after } = change;
-  if (after === null) {
-    // A deletion is a rename too, so that it fails once the staging folder has gone.
-    if (root.hash(path) === before) move(root, path, staged, parentOf(staged));
-    return [path];
-  }
-  if (root.has(staged)) {
-    const found = obstacleAbove(root, path) ?? root.hash(path);
-    // Anything else was put there by hand after the commit, and must not be lost.
-    const destination = found === before || found === after ? path : conflict;
-    // Looking again keeps a late process from making folders for a file that has long since moved.
-    if (root.has(staged)) root.makeFolders(parentOf(destination));
-    move(root, staged, destination, staged);
-  }
-  return root.has(conflict) ? [path, conflict] : [path];
+  if (!root.has(staged)) return;
+  const found = obstacleAbove(root, path) ?? root.hash(path);
+  // Anything else was put there by hand after the commit, and must not be lost.
+  const edited = found !== before && found !== after;
+  // Looking again keeps a late process from making folders for a file that has long since moved.
+  if (edited && root.has(staged)) makeWayFor(root, [{ path: conflict }]);
+  move(root, staged, edited ? conflict : path, staged);
+}
+
+/** A deletion is a rename too, so that it happens once, and never after staging has gone. */
+function takeAway(root: Folder, { path, before }: PathChange, staged: string): void {
+  if (root.has(staged) || obstacleAbove(root, path) || root.hash(path) !== before) return;
+  move(root, path, staged, parentOf(staged));
 }
 
 /** ENOENT means that another process got there first, but only if it took what we need. */

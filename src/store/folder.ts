@@ -91,9 +91,12 @@ export class Folder {
 
   /** Makes these files' names durable, whoever created the folders that lead to them. */
   syncWayTo(paths: string[]): void {
-    for (const folder of new Set(paths.flatMap(lineage).map(parentOf))) {
-      tolerate(["ENOENT"], () => this.sync(folder));
-    }
+    this.syncFolders(paths.flatMap(lineage).map(parentOf));
+  }
+
+  /** Each once. One that was removed or replaced by hand has nothing left to sync. */
+  syncFolders(paths: string[]): void {
+    for (const path of new Set(paths)) tolerate(["ENOENT", "ENOTDIR"], () => this.sync(path));
   }
 
   rename(from: string, to: string): void {

@@ -75,6 +75,8 @@ export class SpendLog {
     this.file.sync();
     this.file.close();
     this.file = undefined;
+    // Whoever left a hint had synced the log's name.
+    if (this.hintedOffset === 0) this.root.sync("spend");
     if (this.totals.offset - this.hintedOffset < HINT_EVERY_BYTES) return;
     const live = Object.entries(this.totals.inFlight).filter(([, { until = 0 }]) => until > nowMs);
     const hint = JSON.stringify({ ...this.totals, inFlight: Object.fromEntries(live) });
