@@ -37,6 +37,13 @@ export class Chain {
   }
 }
 
+/** For work that must not go on from a damaged ledger. */
+export function* soundRecords(chain: Chain, last: number): Generator<LedgerRecord, void> {
+  yield* chain.upTo(last);
+  const [problem] = chain.problems;
+  if (problem) throw new Fault(`${problem.file} ${problem.message}`);
+}
+
 /** The highest record's number, even if some below it are missing. */
 export function lastNumber(root: Root): number {
   let last = 0;

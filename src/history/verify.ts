@@ -99,7 +99,7 @@ function follow(
 /** Only a model's answer is sure to have been synced to a journal. */
 function lacksJournal(root: Folder, id: string): boolean {
   if (root.has(journalPath(id, 1))) return false;
-  return (root.readJson<RunRecord>(outcomePath(id))?.usage.output ?? 0) > 0;
+  return (root.readJson<RunRecord>(outcomePath(id))?.models?.length ?? 0) > 0;
 }
 
 function compare(root: Folder, expected: Map<string, string>): Pick<Audit, "problems" | "edits"> {

@@ -16,9 +16,20 @@ export const READ: Command[] = [
   },
   {
     usage: "show <what>",
-    summary: "show a run's prompts, answers, decisions and changes",
-    examples: ["show diary/2027-03-01T0700+0100", "show diary"],
+    summary: "show a run's prompts, answers and changes, or a state file's versions",
+    options: {
+      "--last <n>": "how many of a file's versions to list (default: 100)",
+      "--print <version>": "print one version of a file",
+    },
+    examples: ["show diary/2027-03-01T0700+0100", "show diary", "show notes.md --print 3"],
     load: () => import("./show.ts"),
+  },
+  {
+    usage: "revert <path>",
+    summary: "put back an earlier version of a state file, as a new commit",
+    options: { "--to <version>": "which one (default: the one before the present content)" },
+    examples: ["revert notes.md", "revert notes.md --to 3"],
+    load: () => import("./revert.ts"),
   },
   {
     usage: "verify",

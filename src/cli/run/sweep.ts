@@ -2,6 +2,7 @@ import { plural } from "../../core/text.ts";
 import { expireApprovals } from "../../engine/approval.ts";
 import { deliver } from "../../engine/delivery.ts";
 import type { Parts } from "../../engine/parts.ts";
+import { ageOut } from "../../history/keep.ts";
 import { raiseAlerts } from "../../host/alerts.ts";
 import { beat } from "../../host/heartbeat.ts";
 import { jobIncidents, rootIncidents } from "../../host/incidents.ts";
@@ -31,6 +32,7 @@ export default async function (session: Session): Promise<Result> {
 
   const report = writeReport({ rig, root, jobs: jobs.list(), attention: status.problems });
   if (rig.file.heartbeat) await beat(parts, rig.file.heartbeat);
+  ageOut(rig, root);
 
   const news = [
     ...(missed > 0 ? [`recorded ${plural(missed, "missed slot")}`] : []),

@@ -1,0 +1,74 @@
+import { appendFileSync, cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { sha256 } from "../../src/core/hash.ts";
+import { audit, verifyRoot } from "../../src/history/verify.ts";
+import { localDisk } from "../../src/store/disk.ts";
+import { scratch } from "../support/rig.ts";
+import { put, rigWithRuns, rootAt } from "./support.ts";
+
+const RUN = "runs/a/2027-03-01/0700+0000";
+
+test("hand edits are listed, and are no damage", async () => {
+  const rig = await rigWithRuns(2);
+  expect(await rig.json("verify")).toMatchObject({ ok: true, problems: [], edits: [] });
+  rig.edit({ "note.json": "{", "new.md": "mine" });
+  rmSync(join(rig.root, "state/log.md"));
+  const result = await rig.json("verify");
+  expect([result.ok, result.exit, result.problems]).toEqual([true, 0, []]);
+  expect(result.edits).toEqual([
+    { file: "state/log.md", edit: "deleted" },
+    { file: "state/new.md", edit: "added" },
+    { file: "state/note.json", edit: "changed" },
+  ]);
+});
+
+test("each kind of damage is named by its file", async () => {
+  const rig = await rigWithRuns(3);
+  const swap = (from: string, to: string) => (file: string) =>
+    writeFileSync(file, readFileSync(file, "utf8").replace(from, to));
+  const harms: [string, (file: string) => void][] = [
+    ["ledger/000000002.json", rmSync],
+    ["ledger/000000002.json", swap("2027", "2026")],
+    ["ledger/000000002.json", (file) => writeFileSync(file, "null")],
+    [`versions/${sha256("2027-03-01\n")}`, rmSync],
+    [`versions/${sha256("2027-03-01\n2027-03-02\n")}.append`, swap("2027-", "2026-")],
+    [`${RUN}.json`, swap("committed", "failed")],
+    [`${RUN}.json`, rmSync],
+    [`${RUN}.1.jsonl`, swap("attempt", "attempd")],
+    [`${RUN}.1.jsonl`, rmSync],
+    ["jobs/a.json", rmSync],
+  ];
+  for (const [file, harm] of harms) {
+    const copy = scratch();
+    cpSync(rig.root, copy, { recursive: true });
+    harm(join(copy, file));
+    expect(verifyRoot(rootAt(copy, 4)).map((problem) => problem.file)).toEqual([file]);
+  }
+
+  appendFileSync(join(rig.root, `${RUN}.1.jsonl`), '{"sum":"torn');
+  expect((await rig.json("verify")).ok).toBe(true);
+  rmSync(join(rig.root, `${RUN}.json`));
+  const result = await rig.json("verify");
+  expect([result.ok, result.exit]).toEqual([false, 1]);
+});
+
+test("a commit at any moment of a check is neither damage nor a hand edit", () => {
+  for (let moment = 0, reached = true; reached; moment += 3) {
+    const writer = rootAt(scratch(), 1);
+    put(writer, "write", "a", "one");
+    const disk = localDisk();
+    let looks = -Infinity;
+    const stat = (path: string) => {
+      if (looks++ === moment) {
+        put(writer, "append", "a", "two");
+        put(writer, "write", "b", "new");
+      }
+      return disk.stat(path);
+    };
+    const reader = rootAt(writer.dir, 1, { ...disk, stat });
+    looks = 0;
+    expect(audit(reader)).toMatchObject({ problems: [], edits: [] });
+    reached = looks > moment;
+  }
+});
