@@ -45,6 +45,9 @@ test("digest: twenty feeds, one down, with repeats; then a quiet day", async () 
   expect(rig.heard().map((text) => text.match(/Story \d+/g))).toEqual([
     [18, 17, 16, 15, 14].map((n) => `Story ${n}`),
   ]);
+  const fetches = site.requests.length;
+  expect(await rig.json("replay digest")).toMatchObject({ same: true });
+  expect(site.requests).toHaveLength(fetches);
   expect((await rig.json("fire digest", at("02T07:00"))).outcome).toBe("skipped");
   expect([rig.model.requests.length, rig.heard().length]).toEqual([19, 1]);
 });
@@ -68,6 +71,34 @@ test("triage: each line of a rotated log is seen once", async () => {
   const seen = rig.model.requests.map(({ prompt }) => prompt.match(/line-\d*/g));
   expect(seen).toEqual([["line-1"], ["line-2", "line-3"], ["line-4"]]);
   expect(rig.heard()).toEqual([expect.stringContaining("2027-03-01 08:00: Seen.")]);
+});
+
+test("triage: lines that may have been lost are told of, in the report too", async () => {
+  const logs = makeRig().home;
+  const routine = () => answer({ summary: "Seen.", severity: "routine" });
+  const rig = await fromTemplate("triage", routine, ["OPS_WEBHOOK"], { mounts: { logs } });
+  writeFiles(logs, { "error.log": "line-1\n" });
+  const { stderr } = await rig.cli("fire triage", at("01T07:00"));
+  expect(stderr).toMatch(/^- done#2 +not run/m);
+  writeFiles(logs, { "error.log": "line-9\n" });
+  await rig.cli("fire triage", at("01T08:00"));
+  expect((await rig.json("status", at("01T08:01"))).problems).toEqual([
+    expect.stringContaining("lines may have been missed"),
+  ]);
+  await rig.cli("fire triage", at("01T09:00"));
+  expect((await rig.json("status", at("01T09:01"))).problems).toEqual([]);
+  const { path } = await rig.json("report", at("01T09:01"));
+  expect(readFileSync(path, "utf8")).toMatch(/1 run with warnings[^]*error.log was cut/);
+});
+
+test("a dry run needs no channel's secret, and a replay needs none at all", async () => {
+  const logs = makeRig().home;
+  const urgent = () => answer({ summary: "Down.", severity: "urgent" });
+  const rig = await fromTemplate("triage", urgent, [], { mounts: { logs } });
+  writeFiles(logs, { "error.log": "line-1\n" });
+  expect((await rig.json("run triage --dry-run")).messages).toHaveLength(1);
+  await rig.cli("run triage", { env: { OPS_WEBHOOK: rig.model.url } });
+  expect(await rig.json("replay triage")).toMatchObject({ same: true });
 });
 
 test("review: a revised draft is posted only once it is approved", async () => {

@@ -5,7 +5,8 @@ import { Place, Problems } from "../rig/problems.ts";
 import { type Body, noNeeds } from "../steps/kind.ts";
 import { constant, type Template } from "../template/template.ts";
 import { type Setting, StepChecker } from "./checker.ts";
-import type { Routine } from "./process.ts";
+
+export type Routine = (step: object) => unknown;
 
 /** Stands for the module itself, where a complaint needs no file: the step's name says where. */
 const HERE = "";

@@ -18,6 +18,9 @@ export function showProgress(output: Output): (event: Progress) => void {
       case "step":
         return output.live(() => `${event.place} ${elapsedMs() / SECOND_MS}s`);
       case "stepped": {
+        if (event.detail === "passed over") {
+          return output.log(styled("dim", `- ${event.place.padEnd(12)} not run: "if" is false`));
+        }
         const mark = event.ok ? styled("green", "✓") : styled("red", "✗");
         const detail = clip(oneLine(event.detail), LONGEST_DETAIL);
         return output.log([mark, ` ${event.place.padEnd(12)} `, styled("dim", detail)]);

@@ -1,5 +1,6 @@
 import type { Job } from "../check/job.ts";
 import type { JournalEntry, Proposal, RunRecord } from "../core/run.ts";
+import { secretsOfChannel } from "../rig/channels.ts";
 import { listSeeds } from "../rig/seeds.ts";
 import { settle } from "../store/finish.ts";
 import { type JournalWriter, readJournal } from "../store/journal.ts";
@@ -53,7 +54,11 @@ async function trial(
   look: () => View,
 ): Promise<Trial> {
   let proposed: Omit<Trial, "run"> = NOTHING;
-  const ended = await pursue(parts, job, run, new Memory(known, NO_JOURNAL, undefined), () => {
+  // A trial sends nothing, so a channel's secret must not be demanded before the first step.
+  const unsent = Object.values(parts.rig.channels).flatMap(secretsOfChannel);
+  const secrets = new Set([...job.needs.secrets].filter((name) => !unsent.includes(name)));
+  const tried = { ...job, needs: { ...job.needs, secrets } };
+  const ended = await pursue(parts, tried, run, new Memory(known, NO_JOURNAL, undefined), () => {
     const view = look();
     return {
       view,

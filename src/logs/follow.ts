@@ -13,7 +13,13 @@ export type Cursor = {
   modifiedMs: number;
 };
 
-export type Followed = { text: string; cursor: Cursor; behind: number };
+export type Followed = {
+  text: string;
+  cursor: Cursor;
+  behind: number;
+  /** The file that the cursor was in is gone, with whatever it had gained since. */
+  lost: boolean;
+};
 
 const PRINT_BYTES = 1024;
 const NEWLINE = 10;
@@ -62,6 +68,7 @@ async function readNew(livePath: string, from: Cursor | null, maxBytes: number):
   if (!live && !(from && files.length > 0)) throw absent(livePath);
   const start = from ?? (await nearEnd(live as Generation, maxBytes));
   let { index, offset } = await find(files, live, start);
+  const lost = offset !== start.offset;
 
   const parts: Buffer[] = [];
   let cursor = start;
@@ -84,6 +91,7 @@ async function readNew(livePath: string, from: Cursor | null, maxBytes: number):
   return {
     text: Buffer.concat(parts).toString(),
     cursor,
+    lost,
     behind: index < files.length ? Math.max(left, 1) : 0,
   };
 }

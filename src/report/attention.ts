@@ -11,6 +11,7 @@ const TROUBLE: Outcome[] = ["waiting", "failed", "interrupted", "missed", "block
 export function attentionSection(problems: string[], jobs: JobSurvey[]): string[] {
   const current = [...new Set(problems)];
   const troubles = TROUBLE.flatMap((outcome) => jobs.flatMap((job) => trouble(job, outcome) ?? []));
+  troubles.push(...jobs.flatMap((job) => warning(job) ?? []));
   // What a later commit has put behind it matters least.
   troubles.sort((a, b) => Number(a.mended) - Number(b.mended));
   if (current.length + troubles.length === 0) return ["## Needs attention", "Nothing."];
@@ -42,4 +43,15 @@ function trouble(job: JobSurvey, outcome: Outcome): { text: string; mended: bool
     `See ${code(`cronrig show ${latest.id}`)}${count > 1 ? ", the latest" : ""}.`,
   ]);
   return { text, mended };
+}
+
+function warning({ name, warned }: JobSurvey): { text: string; mended: boolean } | undefined {
+  if (!warned) return undefined;
+  const { count, latest } = warned;
+  const text = item([
+    `${code(name)}: **${plural(count, "run")} with warnings**.`,
+    ...quote((latest.warnings ?? []).join("\n")),
+    `See ${code(`cronrig show ${latest.id}`)}${count > 1 ? ", the latest" : ""}.`,
+  ]);
+  return { text, mended: false };
 }

@@ -28,6 +28,8 @@ export interface JobSurvey {
   rejected: Sample;
   malformed: Sample;
   changed: Sample;
+  /** Runs that went on in spite of a warning. */
+  warned?: { count: number; latest: RunRecord };
   /** Runs that committed after asking a model. */
   answered: Sample;
 }
@@ -133,6 +135,7 @@ function addDay(job: JobSurvey, date: string, runs: RunRecord[]): void {
     job.approved.add(run, approvals);
     job.rejected.add(run, decisions.length - approvals);
     job.malformed.add(run, run.malformed ?? 0);
+    if (run.warnings) job.warned = { count: (job.warned?.count ?? 0) + 1, latest: run };
     if (outcome !== "committed") continue;
     job.changed.add(run, run.files.length);
     if (run.models?.length) job.answered.add(run);

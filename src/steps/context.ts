@@ -48,6 +48,8 @@ export interface Outside {
   http: Http;
   secrets: Secrets;
   clock: Clock;
+  /** Set in a replay that may use only what the journal has. */
+  sealed?: string;
 }
 
 /** The state files, as this run's own changes leave them. Every call obeys the file policy. */

@@ -1,13 +1,13 @@
 import { Fault } from "../core/errors.ts";
-import type { Json, JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
-import { BOOLEAN, listOf, mapValues, objectOf, TEXT } from "../core/shape.ts";
+import { BOOLEAN, listOf, objectOf, TEXT } from "../core/shape.ts";
 import { grouped, plural } from "../core/text.ts";
 import { STEPS } from "../rig/job-format.ts";
-import type { Scope } from "../template/helpers.ts";
-import { type Branch, type StepContext, Stop } from "./context.ts";
+import type { StepContext } from "./context.ts";
+import { runItems } from "./each-loop.ts";
 import { checkItems, ITEMS, lower } from "./items.ts";
-import { type Body, defineKind } from "./kind.ts";
+import { defineKind } from "./kind.ts";
 
 export const each = defineKind(
   {
@@ -61,69 +61,6 @@ export const each = defineKind(
     };
   },
 );
-
-interface Loop {
-  body: Body;
-  parallel: number;
-  optional: boolean;
-}
-
-interface Turn {
-  branch: Branch;
-  results?: Record<string, Json>;
-  error?: unknown;
-}
-
-async function runItems(
-  loop: Loop,
-  items: Json[],
-  scope: Scope,
-  context: StepContext,
-): Promise<JsonObject[]> {
-  const { body, parallel, optional } = loop;
-  const tolerated = (error: unknown): error is Fault =>
-    optional && error instanceof Fault && !error.general && !context.signal.aborted;
-  const turns: Turn[] = [];
-  const concluded: JsonObject[] = [];
-  let halted = false;
-
-  /** Always in the items' order, so that what is staged never depends on which answer came first. */
-  function conclude({ branch, results, error }: Turn): void {
-    const item = items[concluded.length] ?? null;
-    if (results || error instanceof Stop) branch.keep();
-    else branch.drop();
-    if (results) return void concluded.push({ ...results, item, ok: true, error: null });
-    if (tolerated(error)) {
-      context.bookmarks.unmark(item);
-      const nothing = mapValues(body.fields, () => null);
-      return void concluded.push({ ...nothing, item, ok: false, error: error.message });
-    }
-    // `done` commits what came before it, and not the marks of the items that it cut off.
-    for (const later of turns.slice(concluded.length + 1)) later.branch.drop();
-    for (const later of items.slice(concluded.length + 1)) context.bookmarks.unmark(later);
-    throw error;
-  }
-
-  // After a failure no item starts, but those under way finish: their answers are being paid for.
-  async function work(): Promise<void> {
-    while (!halted && turns.length < items.length) {
-      const item = items[turns.length];
-      const turn: Turn = { branch: context.branch(turns.length + 1) };
-      turns.push(turn);
-      try {
-        turn.results = await body.run({ ...scope, item }, turn.branch.context);
-      } catch (error) {
-        turn.error = error;
-        halted ||= !tolerated(error);
-      }
-      if (parallel === 1) conclude(turn);
-    }
-  }
-
-  await Promise.all(Array.from({ length: Math.min(parallel, items.length) }, work));
-  if (parallel > 1) turns.forEach(conclude);
-  return concluded;
-}
 
 function report(results: JsonObject[], left: number, context: StepContext): void {
   const errors = results.flatMap(({ error }) => (typeof error === "string" ? [error] : []));

@@ -7,6 +7,9 @@ import { cleanPath } from "../policy/path.ts";
 import { defineKind } from "./kind.ts";
 
 const MAX_BYTES = 256 * 1024;
+const LOST =
+  "was cut or rotated out of sight, so lines may have been missed. " +
+  "Keep the last rotated file beside it, plain or as .gz";
 
 export const tail = defineKind(
   {
@@ -49,12 +52,15 @@ export const tail = defineKind(
         const name = `${mount}/${path}`;
         const from = context.bookmarks.cursor(name) as Cursor | null;
         // The log grows meanwhile, so only the journal can give a second attempt the same text.
-        const { text, cursor, behind } = await context.once([name, from, maxBytes], async () => {
+        const followed = await context.once([name, from, maxBytes], async () => {
           const { follow } = await import("../logs/follow.ts");
           const found = await follow(folder, path, from, maxBytes);
           return { ...found, text: context.outside.secrets.mask(found.text) };
         });
+        const { text, cursor, behind, lost } = followed;
         context.bookmarks.moveCursor(name, cursor);
+        // The cursor moves on only with the next line, so the loss is told then, and only once.
+        if (lost && text !== "") context.warn(`${name} ${LOST}`);
         const left = behind > 0 ? `, ${formatBytes(behind)} left for later` : "";
         context.note(`${name}: ${formatBytes(Buffer.byteLength(text))}${left}`);
         return { text, behind };

@@ -55,6 +55,7 @@ test("each takes a function, and a failed item stays unseen", async () => {
 });
 
 test.each([
+  ['await step.fail("no good").catch(() => {});', /^no good$/],
   ["null.x;", /^jobs\/a\.js:3: Cannot read/],
   ['await step.write({ path: "elsewhere", text: "" });', /may not write "elsewhere"/],
   ['step.write({ pth: "out", text: "" });', /Did you mean "path"/],
