@@ -6,6 +6,7 @@ import { type Bundle, bundleLauncher, bundleProgram } from "./bundle.ts";
 import { builtFiles, CACHE_DIR, DIST_DIR, EXECUTABLE, filesIn } from "./files.ts";
 import { SCHEMA_DIR, writeIfChanged } from "./files.ts";
 import { licencesOf } from "./licences.ts";
+import { moduleTypes } from "./types.ts";
 import { warmCache } from "./warm.ts";
 
 export async function writeOutputs(): Promise<void> {
@@ -17,6 +18,7 @@ export async function writeOutputs(): Promise<void> {
     join(DIST_DIR, "restic.sh"),
     readFileSync(join(PACKAGE_DIR, "scripts/restic.sh"), "utf8"),
   );
+  files.set(join(DIST_DIR, "index.d.ts"), await moduleTypes());
   files.set(EXECUTABLE, launcher.code);
   files.set(join(DIST_DIR, "LICENSES.txt"), licencesOf(program.flatMap(({ inputs }) => inputs)));
   for (const [name, schema] of Object.entries(PUBLISHED_SCHEMAS)) {
