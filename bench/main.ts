@@ -7,13 +7,16 @@ import { startSampleModel } from "../scripts/build/sample-rig.ts";
 import { messageOf } from "../src/core/errors.ts";
 import { PACKAGE_DIR } from "../src/core/package.ts";
 import { suggest } from "../src/core/text.ts";
+import { each } from "./goals/each.ts";
 import { fire } from "./goals/fire.ts";
 import { history } from "./goals/history.ts";
 import { jobs } from "./goals/jobs.ts";
 import { rehearse } from "./goals/rehearse.ts";
 import { resume } from "./goals/resume.ts";
 import { steps } from "./goals/steps.ts";
+import { tail } from "./goals/tail.ts";
 import { timer } from "./goals/timer.ts";
+import { unseen } from "./goals/unseen.ts";
 import { validate } from "./goals/validate.ts";
 import { Bench } from "./harness/bench.ts";
 import { type Goal, type Row, table } from "./harness/table.ts";
@@ -26,6 +29,9 @@ const GOALS: Record<string, Goal> = {
   validate,
   rehearse,
   history,
+  each,
+  unseen,
+  tail,
   timer,
 };
 const PAGE = join(PACKAGE_DIR, "docs/performance.md");

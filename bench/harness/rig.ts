@@ -9,13 +9,17 @@ export const START_MS = Date.parse("2027-01-04T00:00:00Z");
 /** An hourly rig with a root of its own, and a clock that moves only when told to. */
 export class SampleRig {
   readonly root: string;
-  private readonly folder: string;
+  readonly folder: string;
   private slotMs = START_MS;
 
-  constructor(bench: Bench, jobs: Record<string, string> = { note: SAMPLE_JOB }) {
+  constructor(
+    bench: Bench,
+    jobs: Record<string, string> = { note: SAMPLE_JOB },
+    url = bench.model.url,
+  ) {
     this.folder = bench.newFolder();
     this.root = bench.newFolder();
-    writeSampleRig(this.folder, bench.model.url, jobs);
+    writeSampleRig(this.folder, url, jobs);
   }
 
   command(words: string[], requests = 0, lateMs = 10_000): Command {
