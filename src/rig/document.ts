@@ -2,6 +2,7 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter } from "yaml
 import { parseDocument, type Scalar, visit, type YAMLError } from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { checkJson, type Json } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
 import { type KeyPath, Place, type Problems } from "./problems.ts";
 import { quoteFirstTrap } from "./quoting.ts";
 import { readSource } from "./source.ts";
@@ -57,6 +58,9 @@ export function readDocument(rigDir: string, file: string, problems: Problems): 
   const [flaw] = [...document.errors, ...document.warnings];
   if (flaw) {
     const line = lineAt(openedAt(document, flaw));
+    if (flaw.code === "RESOURCE_EXHAUSTION") {
+      return complain(`this is nested more than ${LIMITS.nesting} levels deep. Flatten it`, line);
+    }
     const written = source.split("\n")[line - 1] ?? "";
     const [, pasted] = PASTED.find(([sign]) => sign.test(written)) ?? [];
     if (pasted) return complain(pasted, line);

@@ -1,9 +1,10 @@
 /// <reference types="handlebars" />
+import { Fault } from "../core/errors.ts";
 import { isObject, own } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import { ANY, describeShape, either, NULL, shapeOfValue } from "../core/shape.ts";
 import type { Fields, Shape } from "../core/shape.ts";
-import { suggest } from "../core/text.ts";
+import { formatBytes, suggest } from "../core/text.ts";
 import { asText, HELPERS, isTrue, refuse } from "./helpers.ts";
 import { type Complain, type Frame, Names, type Pass, type Typed, UNKNOWN } from "./names.ts";
 import type { View } from "./names.ts";
@@ -37,7 +38,7 @@ export class TemplateChecker {
 
   program(program: hbs.AST.Program | undefined): Render {
     const parts = (program?.body ?? []).map((statement) => this.statement(statement));
-    return (view) => parts.map((part) => part(view)).join("");
+    return (view) => joined(parts, (part) => part(view));
   }
 
   mustache(node: Call): Typed {
@@ -100,7 +101,7 @@ export class TemplateChecker {
     return (view) => {
       const passes = passesOver(evaluate(view), loop);
       if (passes.length === 0) return otherwise(view);
-      return passes.map((pass) => body({ ...view, passes: [...view.passes, pass] })).join("");
+      return joined(passes, (pass) => body({ ...view, passes: [...view.passes, pass] }));
     };
   }
 
@@ -166,4 +167,16 @@ function passesOver(value: unknown, loop: boolean): Pass[] {
     first: index === 0,
     last: index === lastIndex,
   }));
+}
+
+/** Loops multiply their text, so this stops at the limit instead of measuring afterwards. */
+function joined<Item>(items: Item[], render: (item: Item) => string): string {
+  let length = 0;
+  const texts = items.map((item) => {
+    const text = render(item);
+    length += text.length;
+    if (length <= LIMITS.stateBytes) return text;
+    throw new Fault(`the template gives over ${formatBytes(LIMITS.stateBytes)}. Give it less`);
+  });
+  return texts.join("");
 }

@@ -1,6 +1,7 @@
 import Handlebars from "handlebars";
 import { messageOf } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
 import { ANY, type Fields, type Shape, TEXT } from "../core/shape.ts";
 import { clip } from "../core/text.ts";
 import { type Complain, TemplateChecker } from "./checker.ts";
@@ -66,6 +67,10 @@ export function expression(source: string, scope: Fields, complain: Complain): T
 const BRACKETED = /(?<!\\)(\{\{~?\s*)\(((?:"[^"]*"|'[^']*'|[^{}"'])*)\)(\s*~?\}\})/g;
 
 function parse(source: string, complain: Complain): hbs.AST.Program | undefined {
+  if (isFarTooDeep(source)) {
+    complain(`blocks are nested more than ${LIMITS.nesting} deep. Flatten them`, 1);
+    return undefined;
+  }
   try {
     return Handlebars.parse(source.replace(BRACKETED, "$1$2$3"));
   } catch (error) {
@@ -79,6 +84,16 @@ function parse(source: string, complain: Complain): hbs.AST.Program | undefined 
     complain(message, line);
     return undefined;
   }
+}
+
+/** The parser's time grows with the square of the depth. The checker holds the exact limit. */
+function isFarTooDeep(source: string): boolean {
+  let depth = 0;
+  for (const [, sign] of source.matchAll(/(?<!\\)\{\{~?([#/])/g)) {
+    depth += sign === "#" ? 1 : -1;
+    if (depth > 4 * LIMITS.nesting) return true;
+  }
+  return false;
 }
 
 function isBlank(statement: hbs.AST.Statement): boolean {
