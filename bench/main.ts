@@ -13,6 +13,7 @@ import { history } from "./goals/history.ts";
 import { jobs } from "./goals/jobs.ts";
 import { rehearse } from "./goals/rehearse.ts";
 import { resume } from "./goals/resume.ts";
+import { scale } from "./goals/scale.ts";
 import { steps } from "./goals/steps.ts";
 import { tail } from "./goals/tail.ts";
 import { timer } from "./goals/timer.ts";
@@ -29,6 +30,7 @@ const GOALS: Record<string, Goal> = {
   validate,
   rehearse,
   history,
+  scale,
   each,
   unseen,
   tail,
