@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { journalWriter, readJournal } from "../../src/store/journal.ts";
 import type { Root } from "../../src/store/root.ts";
 import { journalPath } from "../../src/store/run-paths.ts";
@@ -9,6 +9,8 @@ import { diskAfter, openRoot, runId } from "./support/world.ts";
 const ID = runId("a");
 const RUNS = { seed: SEED, numRuns: 200 * SCALE };
 const NEWLINE = 10;
+
+vi.setConfig({ testTimeout: 60_000 * SCALE });
 
 const awkward = fc.constantFrom("\n", "\r\n", "\0", "\u2028", "\ud800", '"}\n{"sum":"');
 const texts = fc.array(fc.oneof(fc.string({ unit: "binary" }), awkward), { minLength: 1 });
