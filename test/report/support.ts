@@ -75,7 +75,7 @@ export function harbour(disk = localDisk({ durable: false })) {
       ...tally(journal),
       ...fields,
     };
-    const result = recordOutcome(root, { run, replaces: undefined, changes });
+    const result = recordOutcome(root, { run, replaces: undefined, changes: () => changes });
     if (result.kind !== "recorded") throw new Error(result.what);
     return result.run;
   }
