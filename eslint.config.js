@@ -6,9 +6,10 @@ import tseslint from "typescript-eslint";
 const ROWS = [
   ["cli"],
   ["host", "report", "backup"],
-  ["engine", "units", "history"],
+  ["engine", "agents", "units", "history"],
   ["check"],
   ["steps", "store", "models", "sandbox", "channels"],
+  ["forge"],
   ["rig", "template"],
   ["schedule", "policy", "http", "feeds", "logs"],
   ["core"],

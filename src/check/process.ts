@@ -21,7 +21,8 @@ export function checkProcess(file: string, secrets: string[], checker: StepCheck
   }
   // Nobody can tell what the code will ask for, and it is the operator's own.
   const keys = Object.values(rig.models).flatMap(({ key }) => key ?? []);
-  const shared = [...keys, ...Object.values(rig.channels).flatMap(secretsOfChannel)];
+  const tokens = Object.values(rig.repos).map(({ token }) => token);
+  const shared = [...keys, ...tokens, ...Object.values(rig.channels).flatMap(secretsOfChannel)];
   for (const name of [...shared, ...secrets]) needs.secrets.add(name);
   for (const folder of Object.values(rig.mounts)) needs.mounts.add(folder);
   needs.foreseen = false;

@@ -46,6 +46,7 @@ export function checkProgram(rig: Rig, source: JobSource, nowMs: number): Job {
   if (secrets && process === undefined) {
     source.place.at("secrets").complain("steps name their own secrets. Drop this list");
   }
+  needs.sandbox = source.file.sandbox ?? false;
   const body =
     process === undefined
       ? checkBody(steps as Json[], checker.at("steps"))

@@ -7,6 +7,7 @@ import { createHttp } from "../http/client.ts";
 import { readOnly } from "../http/read-only.ts";
 import { connectModel } from "../models/connect.ts";
 import { fileLock } from "../store/lock.ts";
+import { agentOf } from "./agents.ts";
 import { showProgress } from "./progress.ts";
 import type { Session } from "./session.ts";
 
@@ -26,10 +27,15 @@ export function realParts(session: Session): Parts {
     budget: new Budget(rig, root),
     model: models(session),
     http,
-    async channel(settings) {
-      const { connectChannel } = await import("../channels/connect.ts");
-      return connectChannel(settings, { http, secrets, clock });
+    async channel(name) {
+      const [settings, repo] = [own(rig.channels, name), own(rig.repos, name)];
+      const outside = { http, secrets, clock, root, env: session.env };
+      if (repo) return (await import("../agents/publish.ts")).publisher(repo, outside);
+      if (settings)
+        return (await import("../channels/connect.ts")).connectChannel(settings, outside);
+      throw new Fault(`rig.yaml has no channel "${name}". Add it`);
     },
+    agent: agentOf(session),
     progress: showProgress(session.output),
   };
 }

@@ -1,3 +1,5 @@
+import type { PullRequest } from "./agent.ts";
+
 /** One entry of `channels` in rig.yaml. */
 export interface ChannelSettings {
   type: "webhook" | "slack" | "discord" | "ntfy";
@@ -19,9 +21,14 @@ export interface Message {
   job: string | null;
   run: string | null;
   text: string;
+  /** For a repository, in place of the text: what to publish, and when it was committed. */
+  pull?: PullRequest;
+  at?: string;
 }
 
 export interface Channel {
+  /** For one try, if it needs longer than a chat message does. */
+  timeoutMs?: number;
   /** Cuts a text into as few pieces as the service's limits allow, losing none of it. */
   split(text: string): string[];
   /** One try at one piece. Rejects with a Fault, `passing` if a later try may work. */

@@ -18,6 +18,8 @@ export const LIMITS = {
   items: 10_000,
   /** Levels of `each` and `repeat`. */
   loops: 6,
+  /** What is kept of an agent's output: its start and its end. */
+  transcriptBytes: 256 * 1024,
   pathBytes: 1024,
   /** One value against a schema's patterns. */
   patternMs: 2000,

@@ -1,3 +1,4 @@
+import type { PullRequest } from "./agent.ts";
 import type { Json } from "./json.ts";
 import type { ModelSettings, Tokens, Turn } from "./model.ts";
 
@@ -56,6 +57,8 @@ export interface RunRecord extends RunSummary {
   malformed?: number;
   /** What went wrong without failing it. */
   warnings?: string[];
+  /** It failed for an outage or a spent budget, and not for what it was working on. */
+  general?: boolean;
 }
 
 export interface Decision {
@@ -94,6 +97,8 @@ export interface ResultEntry {
   /** A hash of the step's inputs. */
   key: string;
   value: Json;
+  /** It took an agent's work, so it is worth as much as a model's answer. */
+  paid?: boolean;
 }
 
 /** Something that an attempt read from the root. */
@@ -105,8 +110,10 @@ export interface SawEntry {
 }
 
 export interface Outgoing {
+  /** A channel, or for a pull request a repo. */
   to: string;
   text: string;
+  pull?: PullRequest;
 }
 
 /** What a run would commit, as a person is shown it. Null stands for no file. */
@@ -121,10 +128,11 @@ export type JournalEntry =
   | CallEntry
   | ResultEntry
   | SawEntry
+  | { type: "transcript"; place: string; text: string }
   | ({ type: "message" } & Outgoing)
   | { type: "step"; place: string; kind: string; detail: string }
   | ({ type: "decision"; proposal: Json } & Decision)
   /** An attempt ended badly. A `free` one does not count against `retry.attempts`. */
-  | { type: "error"; message: string; free?: boolean; notBeforeMs?: number };
+  | { type: "error"; message: string; free?: boolean; notBeforeMs?: number; general?: boolean };
 
 export type Stamped<Entry = JournalEntry> = Entry & { at: string };

@@ -1,5 +1,6 @@
 import type { Job } from "../check/job.ts";
 import { runScope } from "../check/scope.ts";
+import type { Patch } from "../core/agent.ts";
 import { withDeadline } from "../core/deadline.ts";
 import { formatDuration } from "../core/duration.ts";
 import { Fault } from "../core/errors.ts";
@@ -19,6 +20,9 @@ export interface Attempt {
   run: Run;
   memory: Memory;
   view: View;
+  /** It must leave no trace in the root. */
+  isTrial: boolean;
+  patches: Map<string, Patch>;
   decisions: Decision[];
   warnings: string[];
   /** The marks that `unseen` has made, by the item that each stands for. */
@@ -30,7 +34,7 @@ export interface Attempt {
 export type Verdict =
   | { outcome: "committed"; reason: string | null; draft: Draft }
   | { outcome: "skipped"; reason: string }
-  | { outcome: "failed"; reason: string; fault?: Fault };
+  | { outcome: "failed"; reason: string; fault?: Fault; general?: boolean };
 
 /** Runs the steps. It changes nothing but the journal, and throws only if the run must stay open. */
 export async function runAttempt(attempt: Attempt): Promise<Verdict> {
@@ -50,7 +54,8 @@ export async function runAttempt(attempt: Attempt): Promise<Verdict> {
     parts.signal.throwIfAborted();
     if (!(error instanceof Stop || error instanceof Fault)) throw error;
     const reason = parts.secrets.maskError(error.message);
-    if (error instanceof Fault) return { outcome: "failed", reason, fault: error };
+    if (error instanceof Fault)
+      return { outcome: "failed", reason, fault: error, general: error.general };
     return { outcome: error.outcome, reason, draft };
   }
 }

@@ -1,11 +1,14 @@
+import type { IssueChoice, IssueWish, Patch } from "../core/agent.ts";
 import { Fault } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
+import type { Outgoing } from "../core/run.ts";
 import type { Bookmarks, Branch, Files, Outside, Request, StepContext } from "../steps/context.ts";
 import { Stop } from "../steps/context.ts";
 import { Refusal } from "../steps/stop.ts";
 import { answer } from "./answers.ts";
 import type { Attempt } from "./attempt.ts";
 import { bookmarksOf } from "./bookmarks.ts";
+import { claimIssue } from "./claiming.ts";
 import { Draft } from "./draft.ts";
 import { once } from "./once.ts";
 import { Workspace } from "./workspace.ts";
@@ -18,6 +21,7 @@ export class Context implements StepContext {
   readonly files: Files;
   readonly bookmarks: Bookmarks;
   readonly outside: Outside;
+  readonly patches: Map<string, Patch>;
   private detail = "";
 
   constructor(
@@ -29,18 +33,27 @@ export class Context implements StepContext {
     this.files = new Workspace(attempt.parts.rig, attempt.job.policy, attempt.view, draft);
     this.bookmarks = bookmarksOf(attempt, draft);
     this.outside = attempt.parts;
+    this.patches = attempt.patches;
   }
 
   ask(request: Request): Promise<Json> {
     return answer(this.attempt, this, request);
   }
 
-  once<Result extends Json>(inputs: unknown, work: () => Promise<Result>): Promise<Result> {
-    return once(this.attempt, this.place, inputs, work);
+  once<Result extends Json>(
+    inputs: unknown,
+    work: () => Promise<Result>,
+    worth?: { paid: boolean },
+  ): Promise<Result> {
+    return once(this.attempt, { place: this.place, inputs, paid: worth?.paid }, work);
   }
 
-  send(to: string, text: string): void {
-    this.draft.messages.push({ to, text });
+  claim(wish: IssueWish, isDone: (issue: number) => Promise<boolean>): Promise<IssueChoice> {
+    return claimIssue(this.attempt, wish, isDone);
+  }
+
+  send(message: Outgoing): void {
+    this.draft.messages.push(message);
   }
 
   hold(message: string, forMs: number): void {
@@ -56,6 +69,10 @@ export class Context implements StepContext {
 
   note(detail: string): void {
     this.detail = detail;
+  }
+
+  transcribe(text: string): void {
+    this.attempt.memory.write({ type: "transcript", place: this.place, text });
   }
 
   warn(problem: string): void {

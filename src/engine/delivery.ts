@@ -14,6 +14,8 @@ const SEND_TIMEOUT_MS = 20 * SECOND_MS;
 /** A rate limit up to this long is waited out on the spot, a few times. The sweep has the rest. */
 const LONGEST_WAIT_MS = 5 * SECOND_MS;
 const MOST_WAITS = 3;
+/** An agent's work is worth more tries than a chat message. */
+const PULL_REQUESTS = { expires: "7d" };
 
 /** Sends what is in the outbox, in order for each channel, and counts what went. */
 export async function deliver(parts: Parts, wanted: (letter: Letter) => boolean): Promise<number> {
@@ -51,8 +53,10 @@ async function attend(
     return "never";
   };
 
-  const settings = own(rig.channels, letter.to);
-  if (!settings) return giveUp(`rig.yaml no longer has the channel "${letter.to}"`);
+  const settings = letter.pull
+    ? own(rig.repos, letter.to) && PULL_REQUESTS
+    : own(rig.channels, letter.to);
+  if (!settings) return giveUp(`rig.yaml no longer has "${letter.to}"`);
   const lifeMs = parseDuration(settings.expires ?? CHANNEL.properties.expires.default);
   if (clock.now() - (tracking.renewedMs ?? Date.parse(letter.at)) > lifeMs) {
     return giveUp(
@@ -63,7 +67,7 @@ async function attend(
 
   let channel: Channel | undefined;
   try {
-    channel = await parts.channel(settings);
+    channel = await parts.channel(letter.to);
     await sendPieces(parts, channel, queued);
     removeLetter(root, "outbox", name);
     return "sent";
@@ -91,17 +95,16 @@ async function sendPieces(
   { name, letter, tracking }: Queued,
 ): Promise<void> {
   const pieces = channel.split(letter.text);
+  const { timeoutMs = SEND_TIMEOUT_MS } = channel;
   const late = (): Fault =>
-    new Fault(`no answer in ${formatDuration(SEND_TIMEOUT_MS)}`, { passing: true });
+    new Fault(`no answer in ${formatDuration(timeoutMs)}`, { passing: true });
   for (let waits = 0; tracking.piecesSent < pieces.length;) {
     const index = tracking.piecesSent;
-    const { rig, job, run } = letter;
+    const { rig, job, run, pull, at } = letter;
     const key = index === 0 ? letter.key : `${letter.key}-${index + 1}`;
-    const message = { key, rig, job, run, text: pieces[index] ?? "" };
+    const message = { key, rig, job, run, text: pieces[index] ?? "", ...(pull && { pull, at }) };
     try {
-      await withDeadline(parts.signal, SEND_TIMEOUT_MS, late, (signal) =>
-        channel.send(message, signal),
-      );
+      await withDeadline(parts.signal, timeoutMs, late, (signal) => channel.send(message, signal));
     } catch (error) {
       const waitMs = error instanceof Fault && error.passing ? error.retryAfterMs : undefined;
       if (waitMs === undefined || waitMs > LONGEST_WAIT_MS || (waits += 1) > MOST_WAITS)

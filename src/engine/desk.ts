@@ -15,6 +15,7 @@ import { RootView, type View } from "./view.ts";
 /** Where one attempt reads, and where its outcome goes: the root, or for a trial nowhere. */
 export interface Desk {
   view: View;
+  isTrial: boolean;
   /** There is a draft only if the outcome is `committed`. */
   record(run: RunRecord, draft: Draft | undefined): Recorded;
 }
@@ -41,7 +42,7 @@ export function rootDesk(
 
   function record(run: RunRecord, draft: Draft | undefined): Recorded {
     const waiting = draft && waitingFor(run, draft, view, clock.now());
-    for (const message of draft?.messages ?? []) memory.note({ type: "message", ...message });
+    for (const { to, text } of draft?.messages ?? []) memory.note({ type: "message", to, text });
     memory.flush();
     parts.budget.close();
     if (!draft) return recordOutcome(root, { run, replaces, observations });
@@ -65,5 +66,5 @@ export function rootDesk(
       letters: (ledger) => letterChanges(root, ledger, sender, draft.messages),
     });
   }
-  return { view, record };
+  return { view, isTrial: false, record };
 }

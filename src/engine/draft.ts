@@ -1,9 +1,18 @@
+import { isUtf8 } from "node:buffer";
 import { Fault } from "../core/errors.ts";
+import { sha256 } from "../core/hash.ts";
 import type { Json } from "../core/json.ts";
 import type { Outgoing } from "../core/run.ts";
+import { formatBytes } from "../core/text.ts";
 
 /** What a run means to do to one state file. */
-export type Edit = { kind: "write" | "append"; text: string; ownLine: boolean };
+export interface Edit {
+  kind: "write" | "append" | "delete";
+  text: string;
+  ownLine: boolean;
+  /** For a write of what is no plain UTF-8. The text then only describes it. */
+  bytes?: Buffer;
+}
 
 /**
  * All that an attempt has staged. Nothing of it exists outside this process until the commit.
@@ -69,7 +78,15 @@ export class Draft {
 
 function followedBy(earlier: Edit | undefined, edit: Edit): Edit {
   if (!earlier || edit.kind !== "append") return edit;
+  if (earlier.kind === "delete") return { ...edit, kind: "write" };
+  if (earlier.bytes) return writing(Buffer.concat([earlier.bytes, Buffer.from(edit.text)]));
   return { ...earlier, text: applyEdit(earlier.text, edit) };
+}
+
+export function writing(bytes: Buffer): Edit {
+  if (isUtf8(bytes)) return { kind: "write", text: bytes.toString(), ownLine: false };
+  const text = `(${formatBytes(bytes.length)} of binary data, with the SHA-256 ${sha256(bytes)})\n`;
+  return { kind: "write", text, ownLine: false, bytes };
 }
 
 export function applyEdit(before: string, { kind, text, ownLine }: Edit): string {

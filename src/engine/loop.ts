@@ -30,14 +30,22 @@ export async function pursue(
   for (;;) {
     const reason = await waitToRetry({ parts, job, run, memory }, retryAtMs);
     const desk = openDesk();
-    const blank = { decisions: [], warnings: [], marked: new Map(), paid: false };
-    const attempt: Attempt = { parts, job, run, memory, view: desk.view, ...blank };
-    const verdict: Verdict = reason ? { outcome: "failed", reason } : await make(attempt);
+    const blank = {
+      decisions: [],
+      warnings: [],
+      marked: new Map(),
+      patches: new Map(),
+      paid: false,
+    };
+    const { view, isTrial } = desk;
+    const attempt: Attempt = { parts, job, run, memory, view, isTrial, ...blank };
+    const general = memory.lastError?.general;
+    const verdict: Verdict = reason ? { outcome: "failed", reason, general } : await make(attempt);
 
     if (verdict.outcome === "failed" && verdict.fault?.passing) {
       const { retryAfterMs } = verdict.fault;
       const notBeforeMs = retryAfterMs ? clock.now() + retryAfterMs : undefined;
-      memory.setBack({ message: verdict.reason, notBeforeMs });
+      memory.setBack({ message: verdict.reason, notBeforeMs, general: verdict.general });
       const backoffMs = job.retry.backoffMs * 2 ** (memory.spent - 1);
       retryAtMs = clock.now() + Math.max(backoffMs, retryAfterMs ?? 0);
       continue;
@@ -92,6 +100,7 @@ function record(desk: Desk, attempt: Attempt, verdict: Verdict): Recorded {
     ...memory.tally(),
     files: draft?.paths() ?? [],
     decisions,
+    general: (verdict.outcome === "failed" && verdict.general) || undefined,
     warnings: warnings.length > 0 ? warnings.slice(0, MOST_WARNINGS) : undefined,
   };
   try {

@@ -40,7 +40,7 @@ export class Memory {
 
   /** What was paid for is durable before anything is built on it. */
   write(entry: JournalEntry): void {
-    this.writer.write(entry, entry.type === "call");
+    this.writer.write(entry, entry.type === "call" || (entry.type === "result" && entry.paid));
     this.take(entry);
   }
 
@@ -71,7 +71,7 @@ export class Memory {
     } else if (entry.type === "error" && this.current) {
       if (entry.free) this.spent -= 1;
       this.lastError = entry;
-    } else if (entry.type === "result" && !forgotten) {
+    } else if (entry.type === "result" && (entry.paid || !forgotten)) {
       this.results.set(`${entry.place} ${entry.key}`, entry);
     } else if (entry.type === "call") {
       if (entry.problem !== undefined && forgotten) return;

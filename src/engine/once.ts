@@ -6,8 +6,7 @@ import type { Attempt } from "./attempt.ts";
 /** The one rule behind crashes, retries and approvals, for steps that are not model calls. */
 export async function once<Result extends Json>(
   attempt: Attempt,
-  place: string,
-  inputs: unknown,
+  { place, inputs, paid }: { place: string; inputs: unknown; paid?: boolean },
   work: () => Promise<Result>,
 ): Promise<Result> {
   const { memory } = attempt;
@@ -16,7 +15,8 @@ export async function once<Result extends Json>(
   if (known) return known.value as Result;
   checkUnsealed(attempt, "result for these inputs");
   const value = await work();
-  memory.write({ type: "result", place, key, value });
+  memory.write({ type: "result", place, key, value, paid });
+  attempt.paid ||= paid === true;
   return value;
 }
 

@@ -1,5 +1,6 @@
 import type { Catalogue } from "../check/catalogue.ts";
-import type { Channel, ChannelSettings } from "../core/channel.ts";
+import type { Agent } from "../core/agent.ts";
+import type { Channel } from "../core/channel.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Http } from "../core/http.ts";
 import type { Model } from "../core/model.ts";
@@ -21,7 +22,9 @@ export interface Parts {
   budget: Budget;
   model(name: string): Model;
   http: Http;
-  channel(settings: ChannelSettings): Promise<Channel>;
+  /** One of the rig's channels, or one of its repos. */
+  channel(name: string): Promise<Channel>;
+  agent: Agent;
   /** Set if steps may use only what the journal has. It says why. */
   sealed?: string;
   /** Asks the process to stop. */

@@ -10,7 +10,14 @@ export function proposalOf(draft: Draft, view: View): Proposal {
     const edit = draft.editOf(path);
     if (!edit) return [];
     const before = edit.kind === "append" ? "" : (view.read(path)?.toString() ?? null);
-    return [{ path, append: edit.kind === "append", before, after: edit.text }];
+    return [
+      {
+        path,
+        append: edit.kind === "append",
+        before,
+        after: edit.kind === "delete" ? null : edit.text,
+      },
+    ];
   });
   return { changes, messages: draft.messages };
 }

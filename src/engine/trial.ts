@@ -62,6 +62,7 @@ async function trial(
     const view = look();
     return {
       view,
+      isTrial: true,
       record(record, draft) {
         parts.budget.close();
         checkTargets(

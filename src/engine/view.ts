@@ -72,8 +72,10 @@ export class RootView implements View {
   /** What committing a draft does to the state, the marks and the cursors. */
   changes(draft: Draft): Change[] {
     const edits = draft.paths().flatMap((path): Change[] => {
-      const { kind = "write", text = "", ownLine } = draft.editOf(path) ?? {};
-      return [{ kind, path: `state/${path}`, content: text, ownLine }];
+      const { kind = "write", text = "", ownLine, bytes } = draft.editOf(path) ?? {};
+      const target = `state/${path}`;
+      if (kind === "append") return [{ kind, path: target, content: text, ownLine }];
+      return [{ kind, path: target, content: bytes ?? text } as Change];
     });
     const marks = [...draft.marks.keys()].filter((mark) => draft.hasMark(mark));
     const moved = (): string =>

@@ -2,12 +2,13 @@ import { Fault } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { byText, formatBytes } from "../core/text.ts";
 import type { FilePolicy } from "../policy/files.ts";
+import type { Glob } from "../policy/glob.ts";
 import { readableGlob } from "../policy/reach.ts";
 import { Problems } from "../rig/problems.ts";
 import type { Rig } from "../rig/rig.ts";
 import { StateRules } from "../rig/state-rules.ts";
 import type { Files, StateFile } from "../steps/context.ts";
-import { applyEdit, type Draft, type Edit } from "./draft.ts";
+import { applyEdit, type Draft, type Edit, writing } from "./draft.ts";
 import type { View } from "./view.ts";
 
 const MEND = "It was left as it is. Mend it, or put back an earlier version with: cronrig revert";
@@ -26,12 +27,7 @@ export class Workspace implements Files {
   }
 
   glob(pattern: string, last = Infinity): StateFile[] {
-    const glob = readableGlob(this.policy, pattern);
-    const staged = this.draft.paths().filter((path) => glob.matches(path));
-    const paths = this.view.list(glob, (found) => {
-      const sorted = [...new Set([...found, ...staged])].sort(byText);
-      return lastWhere(sorted, last, (path) => this.policy.permits("read", path));
-    });
+    const paths = this.matches(readableGlob(this.policy, pattern), last);
     let bytes = 0;
     return paths.flatMap((path) => {
       const file = this.load(path);
@@ -42,7 +38,21 @@ export class Workspace implements Files {
 
   exists(path: string): boolean {
     const clean = this.policy.check("write", path);
-    return (this.draft.editOf(clean) ?? this.view.read(clean)) !== undefined;
+    return this.content(clean) !== undefined;
+  }
+
+  readable(): { path: string; bytes: Buffer }[] {
+    const paths = new Set(this.policy.allowed.read.flatMap((glob) => this.matches(glob, Infinity)));
+    let size = 0;
+    return [...paths].sort(byText).flatMap((path) => {
+      const bytes = this.content(path);
+      checkSize((size += bytes?.length ?? 0), "what the job may read", "Narrow files.read");
+      return bytes ? [{ path, bytes }] : [];
+    });
+  }
+
+  put(path: string, bytes: Buffer | null): void {
+    this.stage(path, bytes ? writing(bytes) : { kind: "delete", text: "", ownLine: false });
   }
 
   write(path: string, text: string): void {
@@ -53,13 +63,30 @@ export class Workspace implements Files {
     this.stage(path, { kind: "append", text, ownLine });
   }
 
-  private load(path: string): StateFile | undefined {
+  private matches(glob: Glob, last: number): string[] {
+    const staged = this.draft.paths().filter((path) => glob.matches(path));
+    // The choice is made again at the commit, so it must not follow the draft's later edits.
+    const deleted = new Set(staged.filter((path) => this.draft.editOf(path)?.kind === "delete"));
+    const wanted = (path: string): boolean =>
+      !deleted.has(path) && this.policy.permits("read", path);
+    return this.view.list(glob, (found) =>
+      lastWhere([...new Set([...found, ...staged])].sort(byText), last, wanted),
+    );
+  }
+
+  private content(path: string): Buffer | undefined {
     const edit = this.draft.editOf(path);
-    const bytes = edit?.kind === "write" ? undefined : this.view.read(path);
-    const rules = this.rules(path);
-    const committed = bytes && rules.parse(bytes, `state/${path}`, `${MEND} ${path}`);
-    if (!edit) return committed && { path, ...committed };
-    return { path, ...rules.parse(applyEdit(committed?.text ?? "", edit), `state/${path}`, MEND) };
+    if (!edit) return this.view.read(path);
+    if (edit.kind === "delete") return undefined;
+    if (edit.kind === "write") return edit.bytes ?? Buffer.from(edit.text);
+    const before = this.view.read(path) ?? Buffer.alloc(0);
+    const end = before.toString("latin1", before.length - 1);
+    return Buffer.concat([before, Buffer.from(applyEdit(end, edit).slice(end.length))]);
+  }
+
+  private load(path: string): StateFile | undefined {
+    const bytes = this.content(path);
+    return bytes && { path, ...this.rules(path).parse(bytes, `state/${path}`, `${MEND} ${path}`) };
   }
 
   private stage(written: string, edit: Edit): void {
@@ -69,7 +96,9 @@ export class Workspace implements Files {
       throw new Fault(`appending would break the JSON of ${path}. Use "write", or a .jsonl file`);
     }
     checkSize(Buffer.byteLength(edit.text), `the new ${path}`, "Write less");
-    rules.parse(edit.text, `the new ${path}`, "Nothing was committed");
+    if (edit.kind !== "delete" && rules.notation !== "text") {
+      rules.parse(edit.bytes ?? Buffer.from(edit.text), `the new ${path}`, "Nothing was committed");
+    }
     this.view.probe(path);
     this.draft.edit(path, { ...edit, ownLine: edit.ownLine || rules.notation === "lines" });
   }

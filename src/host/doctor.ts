@@ -32,7 +32,12 @@ export function finding(
 
 /** All that must hold before timers can work. `install` refuses unless it does. */
 export async function readiness(machine: Machine, rig: Rig, jobs: Job[]): Promise<Finding[]> {
-  const docker = rig.runtime === "docker" ? [daemon(machine), compose(machine)] : [];
+  const sandbox = jobs.some(({ needs }) => needs.sandbox) ? rig.sandbox.type : undefined;
+  const docker = [
+    ...(rig.runtime === "docker" || sandbox === "docker" ? [daemon(machine)] : []),
+    ...(rig.runtime === "docker" ? [compose(machine)] : []),
+    ...(sandbox === "bubblewrap" ? [bubblewrap(machine)] : []),
+  ];
   return [
     ...secrets(machine, rig, jobs),
     ...zones(jobs),
@@ -133,6 +138,19 @@ async function compose(machine: Machine): Promise<Finding> {
     `\`docker compose\` does not work (${error})`,
     "As root, run: apt-get install docker-cli docker-compose",
   );
+}
+
+async function bubblewrap(machine: Machine): Promise<Finding> {
+  const { ok, error } = await machine.try([
+    "bwrap",
+    "--unshare-all",
+    "--ro-bind",
+    "/",
+    "/",
+    "true",
+  ]);
+  const fix = "As root, run: apt-get install bubblewrap";
+  return finding("sandbox", ok, "bubblewrap works", `bubblewrap does not work (${error})`, fix);
 }
 
 function userName(uid: number): string {

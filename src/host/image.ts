@@ -6,8 +6,7 @@ import { sha256 } from "../core/hash.ts";
 import { COMMIT_LABEL, Docker } from "./docker.ts";
 import { copyEngine, engineHash, EXECUTABLE, warmUpWords, writeWarmUpRig } from "./engine.ts";
 import type { Machine } from "./machine.ts";
-
-export const DEFAULT_BASE = "node:24-slim";
+import { DEFAULT_BASE } from "./release.ts";
 
 const ENTRY = ["node", `/opt/cronrig/${EXECUTABLE}`];
 

@@ -57,7 +57,7 @@ export async function install(
 
   root.claim();
   mkdirSync(join(machine.home, secretsOf(rig.name)), { recursive: true, mode: 0o700 });
-  const contained = jobs.find(() => runsInContainer(rig));
+  const contained = jobs.find((job) => runsInContainer(rig, job));
   const built = contained && (await ensureImage(machine, { rig: rig.name, base, commit }, say));
   say("making the release");
   const release = await makeRelease(machine, checkout, {
@@ -69,7 +69,7 @@ export async function install(
     node: process.execPath,
     engine: engineHash(),
     image: built?.image ?? null,
-    base: built ? base : null,
+    base,
   });
 
   // What was committed may lack a file that the checkout has, if git ignores it.

@@ -7,6 +7,8 @@ import { join } from "node:path";
 import { Fault, unlessAbsent } from "../core/errors.ts";
 import { deploymentOf } from "../units/places.ts";
 
+export const DEFAULT_BASE = "node:24-slim";
+
 export interface Manifest {
   rig: string;
   commit: string;
@@ -19,7 +21,8 @@ export interface Manifest {
   engine: string;
   /** Null if no job runs in a container. */
   image: string | null;
-  base: string | null;
+  /** The Node image that the runner's is built on, and that agents get by default. */
+  base: string;
 }
 
 export interface Release extends Manifest {

@@ -11,6 +11,8 @@ export class FilePolicy {
   constructor(
     readonly allowed: Record<Access, Glob[]>,
     denied: Glob[],
+    /** The key under which its patterns are written. */
+    private readonly key = "files",
   ) {
     this.denied = denied.map((glob) => ({ glob, folded: foldGlob(glob) }));
   }
@@ -26,7 +28,7 @@ export class FilePolicy {
     }
     if (!this.allows(access, clean)) {
       throw new Fault(
-        `the job may not ${access} "${clean}". If it should, add a pattern to files.${access}`,
+        `the job may not ${access} "${clean}". If it should, add a pattern to ${this.key}.${access}`,
       );
     }
     return clean;

@@ -23,6 +23,12 @@ export const SECRET_NAME = {
   patternErrorMessage: "the name of a secret, such as API_KEY, and never the secret itself",
 } as const;
 
+export const WEB_ADDRESS = {
+  type: "string",
+  pattern: "^https?://[^\\s@/]+(/\\S*)?$",
+  patternErrorMessage: "an address that starts with https:// or http://, with no password in it",
+} as const;
+
 export const TEXTS = { type: "array", items: { type: "string" } } as const;
 
 /**

@@ -83,6 +83,7 @@ export const JOB_FORMAT = {
     },
     steps: STEPS,
     process: { type: "string", description: "A JavaScript module, in place of `steps`." },
+    sandbox: { type: "boolean", description: "A `process` that calls `exec` must say so." },
     secrets: {
       type: "array",
       items: SECRET_NAME,

@@ -1,11 +1,7 @@
 import type { FromSchema } from "json-schema-to-ts";
-import { DURATION, SECRET_NAME, TEXTS } from "./format.ts";
-
-export const WEB_ADDRESS = {
-  type: "string",
-  pattern: "^https?://[^\\s@/]+(/\\S*)?$",
-  patternErrorMessage: "an address that starts with https:// or http://, with no password in it",
-} as const;
+import { DURATION, SECRET_NAME, TEXTS, WEB_ADDRESS } from "./format.ts";
+import { REPO } from "./repos.ts";
+import { SANDBOX } from "./sandbox.ts";
 
 export const TIMEZONE = {
   type: "string",
@@ -165,6 +161,12 @@ export const RIG_FORMAT = {
       ...ADDRESS_OR_SECRET,
       description: "Fetched by every sweep, for an outside monitor.",
     },
+    repos: {
+      type: "object",
+      description: "Repositories for `claim`, `exec` and `publish`, by name.",
+      additionalProperties: REPO,
+    },
+    sandbox: SANDBOX,
     backup: BACKUP,
     keep: {
       type: "object",

@@ -12,9 +12,12 @@ import { type BackupSettings, checkBackup } from "./backup.ts";
 import { checkChannels } from "./channels.ts";
 import { type Parsed, readDocument } from "./document.ts";
 import { conform, without } from "./format.ts";
+import { checkGlobs } from "./globs.ts";
 import { Library } from "./library.ts";
 import { type KeyPath, Place, type Problems } from "./problems.ts";
+import { checkRepos, type Repo } from "./repos.ts";
 import { RIG_FORMAT, type RigFile } from "./rig-format.ts";
+import { type SandboxSettings, sandboxSettings } from "./sandbox.ts";
 
 export interface Budget {
   cost_per_day?: number;
@@ -37,6 +40,8 @@ export interface Rig {
   stateSchemas: { glob: Glob; name: string; place: Place }[];
   mounts: Record<string, string>;
   channels: Record<string, ChannelSettings>;
+  repos: Record<string, Repo>;
+  sandbox: SandboxSettings;
   backup: BackupSettings | undefined;
   library: Library;
 }
@@ -77,6 +82,8 @@ export function loadRig(dir: string, profile: string | undefined, problems: Prob
     }),
     mounts: file.mounts ?? {},
     channels: checkChannels(file, value, place),
+    repos: checkRepos(file.repos ?? {}, file.channels ?? {}, place.at("repos")),
+    sandbox: sandboxSettings(file.sandbox, file.runtime),
     backup: checkBackup(file.backup, place.at("backup")),
     library,
   };
@@ -90,12 +97,6 @@ export function checkZone(name: string, place: Place): string {
   const advice = hint.startsWith("Did") ? hint : "Use an IANA name, such as Europe/Berlin or UTC";
   place.complain(`"${name}" is not a time zone. ${advice}`);
   return "UTC";
-}
-
-export function checkGlobs(patterns: readonly string[] | undefined, place: Place): Glob[] {
-  return (patterns ?? []).flatMap(
-    (pattern, index) => place.at(index).attempt(() => parseGlob(pattern)) ?? [],
-  );
 }
 
 function checkModels({ models = {}, budget }: Partial<RigFile>, place: Place): Rig["models"] {

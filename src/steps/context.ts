@@ -1,6 +1,8 @@
+import type { Agent, IssueChoice, IssueWish, Patch } from "../core/agent.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Http } from "../core/http.ts";
 import type { Json } from "../core/json.ts";
+import type { Outgoing } from "../core/run.ts";
 import type { Secrets } from "../core/secrets.ts";
 import type { Schema } from "../rig/schema.ts";
 
@@ -13,19 +15,29 @@ export interface StepContext {
   readonly files: Files;
   readonly bookmarks: Bookmarks;
   readonly outside: Outside;
+  /** Those that this attempt's agents have made, by their hash. */
+  readonly patches: Map<string, Patch>;
 
   /** Gives an answer that is valid under the schema, from the journal if it is there. */
   ask(request: Request): Promise<Json>;
   /** Does the work, unless this run's journal has its result for this place and these inputs. */
-  once<Result extends Json>(inputs: unknown, work: () => Promise<Result>): Promise<Result>;
+  once<Result extends Json>(
+    inputs: unknown,
+    work: () => Promise<Result>,
+    worth?: { paid: boolean },
+  ): Promise<Result>;
+  /** Takes the first free issue that `isDone` does not rule out, for as long as this run is open. */
+  claim(wish: IssueWish, isDone: (issue: number) => Promise<boolean>): Promise<IssueChoice>;
 
   /** Stages a message, which goes out after the commit. */
-  send(to: string, text: string): void;
+  send(message: Outgoing): void;
   /** Makes the whole commit wait for a person, for so long. */
   hold(message: string, forMs: number): void;
   decide(decision: { approved: boolean; reason: string; proposal: Json }): void;
   /** Says in a few words what the step did, for the terminal and for `show`. */
   note(detail: string): void;
+  /** Keeps a piece of an agent's output in the journal. */
+  transcribe(text: string): void;
   /** The run goes on, but someone must hear of this: it shows in `status`, and is alerted. */
   warn(problem: string): void;
 
@@ -48,6 +60,7 @@ export interface Outside {
   http: Http;
   secrets: Secrets;
   clock: Clock;
+  agent: Agent;
   /** Set in a replay that may use only what the journal has. */
   sealed?: string;
 }
@@ -58,6 +71,10 @@ export interface Files {
   /** Sorted by name. */
   glob(pattern: string, last?: number): StateFile[];
   exists(path: string): boolean;
+  /** Every file that the job may read, whatever it holds. */
+  readable(): { path: string; bytes: Buffer }[];
+  /** Any bytes. Null deletes the file. */
+  put(path: string, bytes: Buffer | null): void;
   write(path: string, text: string): void;
   /** `ownLine` first ends the file's last line, if it is open. */
   append(path: string, text: string, ownLine: boolean): void;

@@ -47,7 +47,7 @@ export function defineKind<const Of extends JSONSchema & Format, Args = ArgsOf<O
 /** What a kind may ask while it checks a step. Each method complains at this checker's place. */
 export interface Checker {
   readonly rig: Rig;
-  readonly job: { model: string | undefined };
+  readonly job: { model: string | undefined; timeoutMs: number };
   readonly place: Place;
   readonly needs: Needs;
   readonly hosts: HostPolicy;
@@ -81,12 +81,14 @@ export interface Needs {
   secrets: Set<string>;
   /** The host's folders. */
   mounts: Set<string>;
+  /** It runs agents, so its runner needs the host's sandbox and cannot be in a container. */
+  sandbox: boolean;
   /** False for a module, whose needs are only a generous guess. */
   foreseen: boolean;
 }
 
 export function noNeeds(): Needs {
-  return { calls: [], secrets: new Set(), mounts: new Set(), foreseen: true };
+  return { calls: [], secrets: new Set(), mounts: new Set(), sandbox: false, foreseen: true };
 }
 
 export interface PlannedCall {

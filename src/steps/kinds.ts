@@ -1,11 +1,14 @@
 import { append } from "./append.ts";
 import { approve } from "./approve.ts";
 import { ask } from "./ask.ts";
+import { claim } from "./claim.ts";
 import { each } from "./each.ts";
+import { exec } from "./exec.ts";
 import { fetch } from "./fetch.ts";
 import { judge } from "./judge.ts";
 import type { StepKind } from "./kind.ts";
 import { pick } from "./pick.ts";
+import { publish } from "./publish.ts";
 import { read } from "./read.ts";
 import { repeat } from "./repeat.ts";
 import { send } from "./send.ts";
@@ -19,8 +22,10 @@ export const KINDS: Record<string, StepKind> = {
   read,
   fetch,
   tail,
+  claim,
   ask,
   judge,
+  exec,
   pick,
   unseen,
   each,
@@ -28,6 +33,7 @@ export const KINDS: Record<string, StepKind> = {
   write,
   append,
   send,
+  publish,
   approve,
   done,
   skip,

@@ -55,7 +55,7 @@ export function checkQuestion(
   });
 }
 
-function checkPrompt(args: QuestionArgs, checker: Checker): Template {
+export function checkPrompt(args: QuestionArgs, checker: Checker): Template {
   oneOf(args, ["prompt", "text"], checker.place);
   if (args.text !== undefined) return checker.at("text").text(args.text);
   if (args.prompt === undefined) return constant("", TEXT);

@@ -37,7 +37,7 @@ export const send = defineKind(
         if (Buffer.byteLength(text) > LIMITS.messageBytes) {
           throw new Fault(`the message is over ${formatBytes(LIMITS.messageBytes)}. Send less`);
         }
-        context.send(to, text);
+        context.send({ to, text });
         context.note(`to ${to}`);
         return null;
       },

@@ -3,6 +3,7 @@
 import type { Message } from "../core/channel.ts";
 import { sha256 } from "../core/hash.ts";
 import { prettyJson } from "../core/json.ts";
+import type { Outgoing } from "../core/run.ts";
 import { type Folder, tolerate } from "./folder.ts";
 import { replaceFile } from "./replace-file.ts";
 import type { Root } from "./root.ts";
@@ -44,13 +45,13 @@ export function letterChanges(
   root: Root,
   ledger: number,
   sender: Sender,
-  messages: { to: string; text: string }[],
+  messages: Outgoing[],
 ): Change[] {
   const at = new Date(root.clock.now()).toISOString();
-  return messages.map(({ to, text }, index) => {
+  return messages.map(({ to, text, pull }, index) => {
     const key = sha256(JSON.stringify([sender.rig, sender.run ?? at, index, text])).slice(0, 32);
     const name = `${String(ledger).padStart(9, "0")}-${String(index).padStart(5, "0")}`;
-    const letter: Letter = { key, ...sender, to, at, text };
+    const letter: Letter = { key, ...sender, to, at, text, pull };
     return { kind: "write", path: `outbox/${name}.json`, content: prettyJson(letter) };
   });
 }

@@ -40,7 +40,7 @@ export function renderRig(rig: Rig, jobs: Job[]): Map<string, string> {
     add("backup", choreService(rig, "backup"), timer(rig, "backup", rig.backup.cron, rig.timezone));
   }
 
-  const contained = jobs.filter(() => runsInContainer(rig));
+  const contained = jobs.filter((job) => runsInContainer(rig, job));
   if (contained.length > 0) files.set("compose.yaml", header + composeFile(rig, contained));
   return files;
 }

@@ -21,12 +21,14 @@ const CHORES = {
   backup: { about: "back up the root", limit: "6h" },
 };
 
-export function runsInContainer(rig: Rig): boolean {
-  return rig.runtime === "docker";
+/** No container gets the Docker socket, so the runner of a job with agents stays on the host. */
+export function runsInContainer(rig: Rig, job: Job): boolean {
+  return rig.runtime === "docker" && !job.needs.sandbox;
 }
 
 export function jobService(rig: Rig, job: Job, scheduled: Set<string>): Unit {
-  const docker = rig.runtime === "docker" ? ["docker.service"] : [];
+  const usesDocker = job.needs.sandbox ? rig.sandbox.type === "docker" : rig.runtime === "docker";
+  const docker = usesDocker ? ["docker.service"] : [];
   const earlier = job.after
     .filter((dependency) => scheduled.has(dependency.job))
     .map((dependency) => `${unitName(rig.name, dependency.job)}.service`);
@@ -40,7 +42,7 @@ export function jobService(rig: Rig, job: Job, scheduled: Set<string>): Unit {
     },
     Service: {
       ...oneShot(rig),
-      ...(runsInContainer(rig) ? inContainer(rig, job) : onHost(rig, job)),
+      ...(runsInContainer(rig, job) ? inContainer(rig, job) : onHost(rig, job)),
       SuccessExitStatus: "3 4",
       TimeoutStartSec: `${Math.ceil(limitMs / SECOND_MS)}s`,
       // A runner that has not stopped by then is frozen, and is keeping the next slot waiting.
@@ -99,9 +101,11 @@ function inContainer(rig: Rig, job: Job): Section {
 
 /** As near to the container's walls as a user unit can come. `root` is a link in the release. */
 function onHost(rig: Rig, job: Job): Section {
+  const runner = { ExecStart: `/bin/sh ./cronrig fire ${job.name}`, ...RESTRAINTS };
+  // Its agents get walls of their own, which cannot be built from inside these.
+  if (job.needs.sandbox) return runner;
   return {
-    ExecStart: `/bin/sh ./cronrig fire ${job.name}`,
-    ...RESTRAINTS,
+    ...runner,
     PrivateUsers: "yes",
     PrivateTmp: "yes",
     ProtectSystem: "strict",

@@ -1,9 +1,8 @@
 import { Fault, UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { DEFAULT_BASE } from "../../host/image.ts";
 import type { Deployed, Site } from "../../host/install.ts";
 import { Machine } from "../../host/machine.ts";
-import { shortCommit } from "../../host/release.ts";
+import { DEFAULT_BASE, shortCommit } from "../../host/release.ts";
 import { tryLock } from "../../store/lock.ts";
 import { type Inspection, inspectRig } from "../../units/inspect.ts";
 import { renderCommand } from "../../units/render.ts";

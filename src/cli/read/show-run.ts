@@ -28,7 +28,7 @@ export function showRun({ root }: Session, run: RunRecord): Result {
       runText(run),
       ...(commit ? [styled("dim", `  from the rig at ${commit.slice(0, 12)}`)] : []),
       ...damage.map(({ path, line }) => styled("red", `${root.path(path)}:${line} is damaged`)),
-      ...entries.flatMap(entryText),
+      ...joinTranscripts(entries).flatMap(entryText),
       ...changes.flatMap(({ diff }) => ["", diffText(diff)]),
       ...(waiting ? ["", waitingText(waiting), howToRule(waiting)] : []),
     ]),
@@ -40,6 +40,23 @@ function proposed(waiting: Waiting): object {
   return { question, digest, expires, changes: diffsOf(waiting), messages };
 }
 
+/** An agent's output is journalled piece by piece, and agents may run side by side. */
+function joinTranscripts(entries: Stamped[]): Stamped[] {
+  const open = new Map<string, { text: string }>();
+  return entries.flatMap((entry): Stamped[] => {
+    if (entry.type === "attempt") open.clear();
+    if (entry.type !== "transcript") return [entry];
+    const earlier = open.get(entry.place);
+    if (earlier) {
+      earlier.text += entry.text;
+      return [];
+    }
+    const first = { ...entry };
+    open.set(entry.place, first);
+    return [first];
+  });
+}
+
 function entryText(entry: Stamped): Text[] {
   switch (entry.type) {
     case "attempt":
@@ -48,6 +65,8 @@ function entryText(entry: Stamped): Text[] {
       return [[styled("cyan", `${entry.kind} ${entry.place}`), ` ${oneLine(entry.detail)}`]];
     case "call":
       return callText(entry);
+    case "transcript":
+      return section(`${entry.place} printed`, entry.text);
     case "message":
       return [messageText(entry)];
     case "error":

@@ -1,4 +1,5 @@
 import { fire, scheduleOf } from "../../engine/fire.ts";
+import { clearUp } from "../agents.ts";
 import type { Result } from "../command.ts";
 import { realParts } from "../parts.ts";
 import { runResult } from "../run-text.ts";
@@ -12,5 +13,6 @@ export default async function (session: Session, input: { job: string }): Promis
   const job = session.jobs.job(input.job);
   // Refused before a root is made for it.
   scheduleOf(job);
+  await clearUp(session);
   return runResult(await fire(realParts(session), job));
 }

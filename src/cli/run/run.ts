@@ -1,5 +1,6 @@
 import { lateRun, newRun, runNow, runSlot } from "../../engine/by-hand.ts";
 import { dryRun, type Trial } from "../../engine/trial.ts";
+import { clearUp } from "../agents.ts";
 import type { Result } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { realParts, trialParts } from "../parts.ts";
@@ -30,6 +31,7 @@ async function runJob(session: Session, { job: name, slot }: Input): Promise<Res
   }
   const job = session.jobs.job(name);
   const parts = realParts(session);
+  await clearUp(session);
   return runResult(await (slot === undefined ? runNow(parts, job) : runSlot(parts, job, slot)));
 }
 

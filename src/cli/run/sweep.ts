@@ -7,6 +7,7 @@ import { raiseAlerts } from "../../host/alerts.ts";
 import { beat } from "../../host/heartbeat.ts";
 import { jobIncidents, rootIncidents } from "../../host/incidents.ts";
 import { writeReport } from "../../report/report.ts";
+import { clearUp } from "../agents.ts";
 import type { Result } from "../command.ts";
 import { realParts } from "../parts.ts";
 import { gatherStatus, type Gathered } from "../read/status.ts";
@@ -21,6 +22,7 @@ export default async function (session: Session): Promise<Result> {
   }
   const parts = realParts(session);
   const { rig, root, jobs } = parts;
+  await clearUp(session);
   const expired = expireApprovals(parts).map(({ id }) => id);
   const { started, missed } = await catchUp(session, parts);
 

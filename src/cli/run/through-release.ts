@@ -14,7 +14,7 @@ export async function throughRelease(
 ): Promise<Result> {
   const { output, signal } = session;
   const { rig, jobs } = session.at(release);
-  const service = job !== undefined && jobs.job(job) && runsInContainer(rig) ? job : undefined;
+  const service = job !== undefined && runsInContainer(rig, jobs.job(job)) ? job : undefined;
   const where = service === undefined ? "" : ", in its container";
   output.log(styled("dim", `through the installed release ${shortCommit(release.commit)}${where}`));
   const command = releaseCommand(release, [...words, ...(output.json ? ["--json"] : [])], service);

@@ -1,6 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { standIn } from "../../agents/stand-in.ts";
 import type { Job } from "../../check/job.ts";
 import { checkRig } from "../../check/validate.ts";
 import { worstMonth } from "../../check/worst-case.ts";
@@ -20,6 +21,7 @@ import { parseInstant, shiftDate, slotAt } from "../../schedule/slot.ts";
 import { localDisk } from "../../store/disk.ts";
 import { Root } from "../../store/root.ts";
 import { listWaiting } from "../../store/waiting.ts";
+import { agentOf } from "../agents.ts";
 import { type Result, wholeNumber } from "../command.ts";
 import { EXIT } from "../exit.ts";
 import { models } from "../parts.ts";
@@ -133,8 +135,8 @@ function rehearsalParts(
       return reply;
     },
     http: readOnly(createHttp(session.env)),
-    channel(settings) {
-      const to = Object.keys(rig.channels).find((name) => rig.channels[name] === settings) ?? "";
+    agent: live ? agentOf(session.with({ root: dir })) : standIn,
+    channel(to) {
       const send = ({ text }: Message): Promise<void> =>
         Promise.resolve(void sent.push({ to, text }));
       return Promise.resolve({ split: (text) => [text], send });

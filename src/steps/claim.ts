@@ -1,0 +1,78 @@
+import type { Issue } from "../core/agent.ts";
+import { listOf, NUMBER, objectOf, TEXT } from "../core/shape.ts";
+import type { Repo } from "../rig/repos.ts";
+import type { StepContext } from "./context.ts";
+import { defineKind } from "./kind.ts";
+import { checkRepo, REPO_KEY } from "./repo.ts";
+
+const ATTEMPTS = 3;
+
+export const claim = defineKind(
+  {
+    title: "claim",
+    description:
+      "Takes one open, labelled issue that no other run has. Gives `{number, title, body, author, " +
+      "labels, url}`, or null. If the run fails, the issue is free again; otherwise it is done with.",
+    type: "object",
+    additionalProperties: false,
+    required: ["repo", "label"],
+    properties: {
+      repo: REPO_KEY,
+      label: { type: "string", minLength: 1, description: "Only issues that have this label." },
+      attempts: {
+        type: "integer",
+        minimum: 1,
+        default: ATTEMPTS,
+        description: "How many runs may fail on one issue. An outage does not count.",
+      },
+    },
+  },
+  (args, checker) => {
+    const repo = checkRepo(args.repo, checker);
+    const label = checker.at("label").fixed(args.label);
+    if (!repo || label === undefined) return undefined;
+    return {
+      shape: objectOf({
+        number: NUMBER,
+        title: TEXT,
+        body: TEXT,
+        author: TEXT,
+        labels: listOf(TEXT),
+        url: TEXT,
+      }),
+      async run(_, context) {
+        const issue = await context.once([repo.url, repo.name, label], () =>
+          take(repo, label, args.attempts ?? ATTEMPTS, context),
+        );
+        if (issue) context.note(`#${issue.number} ${issue.title}`);
+        return issue;
+      },
+    };
+  },
+);
+
+async function take(
+  repo: Repo,
+  label: string,
+  attempts: number,
+  context: StepContext,
+): Promise<Issue | null> {
+  const { branchFor, Forge } = await import("../forge/forge.ts");
+  const { http, secrets, clock } = context.outside;
+  const forge = new Forge(repo, { http, secrets, clock, signal: context.signal });
+  const issues = await forge.issues(label);
+  const { issue, exhausted } = await context.claim(
+    {
+      repo: `${repo.url}/${repo.name}`,
+      label,
+      attempts,
+      issues: issues.map(({ number }) => number),
+    },
+    // The forge remembers even what a reset root has forgotten.
+    async (number) => (await forge.findPull(branchFor(number))) !== undefined,
+  );
+  context.note(
+    exhausted.length > 0 ? `none is free; given up on #${exhausted.join(", #")}` : "none is free",
+  );
+  return issues.find(({ number }) => number === issue) ?? null;
+}
