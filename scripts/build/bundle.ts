@@ -12,9 +12,9 @@ const HEAVY_LIBRARIES = [
   "dockerode",
   "feedsmith",
   "htmlparser2",
-  "tar",
-  "@agentclientprotocol/sdk",
   "@nats-io/transport-node",
+  "@nats-io/jetstream",
+  "@agentclientprotocol/sdk",
 ];
 
 export interface Bundle {

@@ -26,6 +26,9 @@ const SIGNATURES: Record<string, Signature> = {
   read: { generics: "const Args extends ReadArgs", result: "Read<Args>" },
   fetch: { result: "Fetched" },
   tail: { result: "{ text: string; behind: number }" },
+  claim: { result: "Issue | null" },
+  exec: { result: "{ result: any; files: string[]; patch: object | null; transcript: string }" },
+  publish: { result: "null" },
   judge: { result: "{ approved: boolean; reason: string }" },
   pick: { generics: "Of", keys: { items: ITEMS }, result: "any[]" },
   unseen: { generics: "Of", keys: { items: ITEMS }, result: "Of[]" },
@@ -64,6 +67,10 @@ export type Read<Args> = Args extends { glob: string } ? StateFile[]
 
 export interface FeedItem {
   id: string; title: string; link: string; summary: string; published: string | null;
+}
+
+export interface Issue {
+  number: number; title: string; body: string; author: string; labels: string[]; url: string;
 }
 
 export interface Fetched {

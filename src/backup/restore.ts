@@ -10,11 +10,14 @@ import type { Restic, Snapshot } from "./restic.ts";
 import { besideRoot, checkConfirmation, checkSwappable, swap } from "./swap.ts";
 import { countFiles, stateDigest } from "./walk.ts";
 
-/** Lends the work a snapshot, restored into an empty folder and verified. */
+/**
+ * Lends the work a snapshot, restored into an empty folder and verified. With `damaged`, the
+ * operator accepts damage that the root already had when it was backed up.
+ */
 export function withSnapshot<Result>(
   root: Root,
   restic: Restic,
-  snapshot: Snapshot,
+  snapshot: Snapshot & { damaged?: boolean },
   work: (restored: Root, contents: Contents) => Result | Promise<Result>,
 ): Promise<Result> {
   return besideRoot(root, async (dir) => {
@@ -30,7 +33,9 @@ export function withSnapshot<Result>(
     folder.remove(CONTENTS);
     const restored = root.sibling(dir).claim();
     const [damage] = verifyRoot(restored);
-    if (damage) throw unsound(describeProblem(damage));
+    if (damage && !snapshot.damaged) {
+      throw unsound(`${describeProblem(damage)}. If no other will do, pass --damaged to restore`);
+    }
     if (newestNumber(restored) !== contents.ledger) throw unsound("its ledger is cut short");
     return work(restored, contents);
   });

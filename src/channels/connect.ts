@@ -21,13 +21,15 @@ export interface Connections {
   clock: Clock;
 }
 
-export function connectChannel(
+export async function connectChannel(
   settings: ChannelSettings,
   { http, secrets, clock }: Connections,
-): Channel {
+): Promise<Channel> {
   const address =
     typeof settings.url === "string" ? settings.url : secrets.get(settings.url.secret);
   const token = settings.token && secrets.get(settings.token.secret);
+  if (settings.type === "nats")
+    return (await import("./nats.ts")).nats(address, token, settings.subject);
   const service = SERVICES[settings.type];
   const base = parseAddress(address);
   return {

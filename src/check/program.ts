@@ -2,6 +2,7 @@ import type { Json } from "../core/json.ts";
 import { FilePolicy } from "../policy/files.ts";
 import { type Glob, parseGlob } from "../policy/glob.ts";
 import { HostPolicy, parseHost } from "../policy/hosts.ts";
+import { secretsOfChannel, subscribersOf } from "../rig/channels.ts";
 import type { Rig } from "../rig/rig.ts";
 import { runId, slotAt } from "../schedule/slot.ts";
 import { noNeeds, oneOf } from "../steps/kind.ts";
@@ -45,6 +46,10 @@ export function checkProgram(rig: Rig, source: JobSource, nowMs: number): Job {
   }
   if (secrets && process === undefined) {
     source.place.at("secrets").complain("steps name their own secrets. Drop this list");
+  }
+  // The runner sends its own outcome.
+  for (const [, channel] of subscribersOf(rig.channels)) {
+    for (const name of secretsOfChannel(channel)) needs.secrets.add(name);
   }
   needs.sandbox = source.file.sandbox ?? false;
   const body =

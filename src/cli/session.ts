@@ -5,6 +5,7 @@ import { Catalogue } from "../check/catalogue.ts";
 import { type Clock, systemClock } from "../core/clock.ts";
 import { Interrupted, unlessAbsent, UsageError } from "../core/errors.ts";
 import { currentReleases, type Release, rigDirOf } from "../host/release.ts";
+import { subscribersOf } from "../rig/channels.ts";
 import { gitCommitOf } from "../rig/git-commit.ts";
 import { Problems } from "../rig/problems.ts";
 import { loadRig, type Rig } from "../rig/rig.ts";
@@ -99,6 +100,7 @@ export class Session {
         dir: chosen ?? join(this.home, defaultRootOf(this.rig.name)),
         rig: this.rig.name,
         gitCommit: gitCommitOf(this.rigDir),
+        subscribers: subscribersOf(this.rig.channels).map(([name]) => name),
         checkout: chosen === undefined ? this.rigDir : undefined,
       });
     });

@@ -1,12 +1,15 @@
 import type { PullRequest } from "./agent.ts";
+import type { RunSummary } from "./run.ts";
 
 /** One entry of `channels` in rig.yaml. */
 export interface ChannelSettings {
-  type: "webhook" | "slack" | "discord" | "ntfy";
+  type: "webhook" | "slack" | "discord" | "ntfy" | "nats";
   url: string | SecretRef;
   /** Sent as a bearer token. */
   token?: SecretRef;
   expires?: string;
+  subject?: string;
+  outcomes?: boolean;
 }
 
 export interface SecretRef {
@@ -21,6 +24,8 @@ export interface Message {
   job: string | null;
   run: string | null;
   text: string;
+  /** Set if it tells of a run's outcome. */
+  event?: RunSummary;
   /** For a repository, in place of the text: what to publish, and when it was committed. */
   pull?: PullRequest;
   at?: string;

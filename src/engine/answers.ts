@@ -114,7 +114,7 @@ function mostInputTokens({ system = "", turns, schema }: Round): number {
   if (bytes > LIMITS.promptBytes) {
     const limit = formatBytes(LIMITS.promptBytes);
     throw new Fault(
-      `the prompt is ${formatBytes(bytes)}, over the limit of ${limit}. Give it less`,
+      `the prompt is ${grouped(bytes)} bytes, over the limit of ${limit}. Give it less`,
     );
   }
   return bytes + 2 * Buffer.byteLength(JSON.stringify(schema.json)) + OVERHEAD_TOKENS;

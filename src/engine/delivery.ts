@@ -6,8 +6,7 @@ import { own } from "../core/json.ts";
 import { CHANNEL } from "../rig/rig-format.ts";
 import { tryLock } from "../store/lock.ts";
 import { type Letter, listTray, moveLetter, type Queued, readQueued } from "../store/outbox.ts";
-import { removeLetter, track } from "../store/outbox.ts";
-import { pauseOf } from "../store/pauses.ts";
+import { isHeld, removeLetter, track } from "../store/outbox.ts";
 import type { Parts } from "./parts.ts";
 
 const SEND_TIMEOUT_MS = 20 * SECOND_MS;
@@ -23,8 +22,7 @@ export async function deliver(parts: Parts, wanted: (letter: Letter) => boolean)
   const stalled = new Set<string>();
   let sent = 0;
   for (const { name, letter } of listTray(root, "outbox")) {
-    const held = letter.job !== null && pauseOf(root, letter.job) !== undefined;
-    if (held || !wanted(letter)) continue;
+    if (isHeld(root, letter) || !wanted(letter)) continue;
     const release = tryLock(root, `@${name}`);
     try {
       // Another process may have sent it since it was listed.
@@ -100,9 +98,17 @@ async function sendPieces(
     new Fault(`no answer in ${formatDuration(timeoutMs)}`, { passing: true });
   for (let waits = 0; tracking.piecesSent < pieces.length;) {
     const index = tracking.piecesSent;
-    const { rig, job, run, pull, at } = letter;
+    const { rig, job, run, event, pull, at } = letter;
     const key = index === 0 ? letter.key : `${letter.key}-${index + 1}`;
-    const message = { key, rig, job, run, text: pieces[index] ?? "", ...(pull && { pull, at }) };
+    const message = {
+      key,
+      rig,
+      job,
+      run,
+      text: pieces[index] ?? "",
+      event,
+      ...(pull && { pull, at }),
+    };
     try {
       await withDeadline(parts.signal, timeoutMs, late, (signal) => channel.send(message, signal));
     } catch (error) {

@@ -2,7 +2,6 @@ import type { Job } from "../check/job.ts";
 import type { RunRecord } from "../core/run.ts";
 import { oneLine } from "../core/text.ts";
 import { settle } from "../store/finish.ts";
-import { letterChanges } from "../store/outbox.ts";
 import { type Recorded, recordOutcome } from "../store/outcomes.ts";
 import { waitingChange } from "../store/waiting.ts";
 import type { Draft } from "./draft.ts";
@@ -34,7 +33,7 @@ export function rootDesk(
   memory: Memory,
   { replaces, approved }: Takeover,
 ): Desk {
-  const { root, clock, rig } = parts;
+  const { root, clock } = parts;
   settle(root);
   const base = new RootView(root, job.name);
   const view = recording(base, root, (entry) => memory.note(entry));
@@ -57,13 +56,12 @@ export function rootDesk(
         changes: () => [waitingChange(run.id, waiting)],
       });
     }
-    const sender = { rig: rig.name, job: job.name, run: run.id };
     return recordOutcome(root, {
       run,
       replaces,
       observations,
       changes: () => base.changes(draft),
-      letters: (ledger) => letterChanges(root, ledger, sender, draft.messages),
+      messages: draft.messages,
     });
   }
   return { view, isTrial: false, record };

@@ -33,6 +33,9 @@ export function parseFeed(text: string, url: string): FeedItem[] {
 
 function parse(text: string): Feed {
   try {
+    // The library takes what it can from XML that stops between two tags.
+    if (/^\s*</.test(text) && !/<\/(\w+:)?(rss|feed|RDF)\s*>/i.test(text))
+      throw new SyntaxError("cut off");
     return parseAny(text);
   } catch {
     const page = /^\s*<(!doctype html|html)/i.test(text);
@@ -46,7 +49,7 @@ function entriesOf({ format, feed }: Feed): Entry[] {
     case "rss":
     case "rdf":
       return (feed.items ?? []).map((item) => ({
-        id: "guid" in item ? item.guid?.value : undefined,
+        id: "guid" in item ? item.guid?.value : "rdf" in item ? item.rdf?.about : undefined,
         title: item.title,
         link: item.link,
         summary: plainText(item.description ?? item.content?.encoded),

@@ -18,7 +18,6 @@ interface Told {
 }
 
 export interface Alerting {
-  rig: string;
   to: string;
   jobs: string[];
   incidents: Incident[];
@@ -35,17 +34,16 @@ export function raiseAlerts(root: Root, alerting: Alerting): string[] {
     const found = compare(root, alerting);
     news = found.news;
     if (unchanged(found)) return undefined;
-    const { rig, to } = alerting;
+    const { to } = alerting;
     const more =
       news.length > MOST_LINES ? [`and ${news.length - MOST_LINES} more (cronrig status)`] : [];
-    const text = [`cronrig ${rig}:`, ...news.slice(0, MOST_LINES), ...more].join(
+    const text = [`cronrig ${root.rig}:`, ...news.slice(0, MOST_LINES), ...more].join(
       news.length > 1 ? "\n- " : " ",
     );
     const letters = letterChanges(
       root,
       ledger,
-      { rig, job: null, run: null },
-      news.length > 0 ? [{ to, text }] : [],
+      news.length > 0 ? [{ to, text, job: null, run: null }] : [],
     );
     return {
       cause: "alert",

@@ -1,17 +1,11 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { asFault, Fault, unlessAbsent } from "../core/errors.ts";
-import { sha256 } from "../core/hash.ts";
 import { type Generation, generationAt, readRange, rotatedFrom } from "./generation.ts";
+import { fileOf, type Mark, markAt } from "./mark.ts";
 
-/** A place in a log. Rotation renames, copies and compresses files, so it goes by content. */
-export type Cursor = {
-  offset: number;
-  /** A hash of the file's first bytes, and of those just before the offset. */
-  print: string;
-  inode: number;
-  modifiedMs: number;
-};
+/** How far a log has been read. `earlier` is the end of the file before, which may yet grow. */
+export type Cursor = { mark: Mark; earlier: Mark | null };
 
 export type Followed = {
   text: string;
@@ -21,7 +15,6 @@ export type Followed = {
   lost: boolean;
 };
 
-const PRINT_BYTES = 1024;
 const NEWLINE = 10;
 
 /** The whole lines that are new since the cursor, oldest first. */
@@ -65,34 +58,55 @@ function locate(folder: string, path: string): string {
 async function readNew(livePath: string, from: Cursor | null, maxBytes: number): Promise<Followed> {
   const live = generationAt(livePath);
   const files = [...rotatedFrom(livePath), ...(live ? [live] : [])];
-  if (!live && !(from && files.length > 0)) throw absent(livePath);
-  const start = from ?? (await nearEnd(live as Generation, maxBytes));
-  let { index, offset } = await find(files, live, start);
-  const lost = offset !== start.offset;
+  // Between two steps of a rotation, there may be no file at all.
+  if (!live && !(from && files.length > 0)) throw absent(livePath, from !== null);
+  const start = from ?? { mark: await nearEnd(files, live as Generation, maxBytes), earlier: null };
+  const { stretches, lost } = await unread(files, live, start);
 
   const parts: Buffer[] = [];
-  let cursor = start;
-  let room = maxBytes;
-  for (let file = files[index]; file; file = files[(index += 1)], offset = 0) {
-    const bytes = await readRange(file, offset, room + 1);
-    const more = bytes.length > room;
-    // A file can still grow until a later one has something in it.
-    const closed = files.slice(index + 1).some(({ size }) => size > 0);
+  let { mark, earlier } = start;
+  let [room, behind] = [maxBytes, 0];
+  for (const { file, offset, isEarlier } of stretches) {
+    const bytes = behind > 0 ? Buffer.alloc(0) : await readRange(file, offset, room + 1);
+    const more = behind > 0 || bytes.length > room;
+    // A file's last line can still be finished until a later file has something in it.
+    const closed = !isEarlier && files.slice(files.indexOf(file) + 1).some(({ size }) => size > 0);
     const lines = wholeLines(bytes.subarray(0, room), { more, closed, first: room === maxBytes });
-    if (lines.length > 0) {
-      offset += lines.length;
-      cursor = await cursorAt(file, offset);
-      parts.push(lines, ...(!more && lines.at(-1) !== NEWLINE ? [Buffer.from("\n")] : []));
-      room -= lines.length;
-    }
-    if (more) break;
+    if (more) behind += Math.max(file.size - offset - lines.length, 1);
+    if (lines.length === 0) continue;
+
+    parts.push(lines, ...(!more && lines.at(-1) !== NEWLINE ? [Buffer.from("\n")] : []));
+    room -= lines.length;
+    const reached = await markAt(files, file, offset + lines.length);
+    if (isEarlier) earlier = reached;
+    else [earlier, mark] = [offset === 0 ? mark : earlier, reached];
   }
-  const left = files.slice(index).reduce((sum, { size }) => sum + size, -offset);
+  return { text: Buffer.concat(parts).toString(), cursor: { mark, earlier }, lost, behind };
+}
+
+/** Where reading goes on in each file. If the marked one is gone, that is with whatever is newer. */
+async function unread(
+  files: Generation[],
+  live: Generation | undefined,
+  { mark, earlier }: Cursor,
+): Promise<{
+  stretches: { file: Generation; offset: number; isEarlier?: boolean }[];
+  lost: boolean;
+}> {
+  const marked = await fileOf(files, mark);
+  const rest = marked
+    ? files.slice(files.indexOf(marked))
+    : files.filter((file) => file === live || file.modifiedMs > mark.afterMs);
+  // A writer keeps the renamed file until it is told to reopen, which can take it a while.
+  const late =
+    earlier && files.find((file) => file.inode === earlier.inode && !rest.includes(file));
+  const grown = late && late.size > earlier.offset && (await fileOf([late], earlier));
   return {
-    text: Buffer.concat(parts).toString(),
-    cursor,
-    lost,
-    behind: index < files.length ? Math.max(left, 1) : 0,
+    stretches: [
+      ...(grown ? [{ file: grown, offset: earlier.offset, isEarlier: true }] : []),
+      ...rest.map((file) => ({ file, offset: file === marked ? mark.offset : 0 })),
+    ],
+    lost: !marked && mark.offset > 0,
   };
 }
 
@@ -108,49 +122,13 @@ function wholeLines(
   return bytes.subarray(0, last > 0 && (bytes[last] ?? 0) >= 0x80 ? last : bytes.length);
 }
 
-/** Which file the cursor is in by now. If that is gone, reading goes on with whatever is newer. */
-async function find(
-  files: Generation[],
-  live: Generation | undefined,
-  cursor: Cursor,
-): Promise<{ index: number; offset: number }> {
-  const { offset, inode, modifiedMs } = cursor;
-  const likeliest = files
-    .toReversed()
-    .sort((a, b) => Number(b.inode === inode) - Number(a.inode === inode));
-  for (const file of offset > 0 ? likeliest : []) {
-    if ((await printOf(file, offset)) === cursor.print)
-      return { index: files.indexOf(file), offset };
-  }
-  const index = files.findIndex((file) => file === live || file.modifiedMs > modifiedMs);
-  return { index: index < 0 ? files.length : index, offset: 0 };
-}
-
-async function nearEnd(live: Generation, maxBytes: number): Promise<Cursor> {
-  if (live.size <= maxBytes) return cursorAt(live, 0);
+async function nearEnd(files: Generation[], live: Generation, maxBytes: number): Promise<Mark> {
+  if (live.size <= maxBytes) return markAt(files, live, 0);
   const before = live.size - maxBytes - 1;
   const tail = await readRange(live, before, maxBytes + 1);
-  return cursorAt(live, before + Math.max(tail.indexOf(NEWLINE), 0) + 1);
+  return markAt(files, live, before + Math.max(tail.indexOf(NEWLINE), 0) + 1);
 }
 
-async function cursorAt(file: Generation, offset: number): Promise<Cursor> {
-  // At the start of a file there is no content to know it by, so only the time tells what is newer.
-  const older =
-    offset === 0 ? rotatedFrom(file.path).map((each) => each.modifiedMs) : [file.modifiedMs];
-  return {
-    offset,
-    print: await printOf(file, offset),
-    inode: file.inode,
-    modifiedMs: Math.max(0, ...older),
-  };
-}
-
-async function printOf(file: Generation, offset: number): Promise<string> {
-  const length = Math.min(offset, PRINT_BYTES);
-  const ends = [await readRange(file, 0, length), await readRange(file, offset - length, length)];
-  return sha256(Buffer.concat(ends)).slice(0, 16);
-}
-
-function absent(path: string): Fault {
-  return new Fault(`there is no plain file ${path}. Check the mount and the path`);
+function absent(path: string, passing = false): Fault {
+  return new Fault(`there is no plain file ${path}. Check the mount and the path`, { passing });
 }

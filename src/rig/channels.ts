@@ -14,11 +14,25 @@ export function checkChannels(
   const named = isObject(written) && isObject(written.channels) ? written.channels : {};
   const channels =
     file.channels ?? mapValues(named, (): ChannelSettings => ({ type: "webhook", url: "" }));
+  for (const [name, { type, url }] of Object.entries(file.channels ?? {})) {
+    if (typeof url !== "string" || url.startsWith("http") === (type !== "nats")) continue;
+    const scheme = type === "nats" ? "nats:// or tls://" : "https:// or http://";
+    place
+      .at("channels", name, "url")
+      .complain(`a ${type} address starts with ${scheme}. Correct it`);
+  }
   if (file.alerts !== undefined && !own(channels, file.alerts)) {
     const hint = suggest(file.alerts, Object.keys(channels));
     place.at("alerts").complain(`rig.yaml has no channel "${file.alerts}". Add it. ${hint}`);
   }
   return channels;
+}
+
+/** The channels that hear of every run's outcome. */
+export function subscribersOf(
+  channels: Record<string, ChannelSettings>,
+): [string, ChannelSettings][] {
+  return Object.entries(channels).filter(([, { type, outcomes }]) => outcomes ?? type === "nats");
 }
 
 export function secretsOfChannel({ url, token }: ChannelSettings): string[] {

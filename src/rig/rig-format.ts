@@ -61,8 +61,24 @@ export const CHANNEL = {
   additionalProperties: false,
   required: ["type", "url"],
   properties: {
-    type: { enum: ["webhook", "slack", "discord", "ntfy"], description: "The service." },
-    url: { ...ADDRESS_OR_SECRET, description: "The webhook or topic. Usually `{secret: NAME}`." },
+    type: { enum: ["webhook", "slack", "discord", "ntfy", "nats"], description: "The service." },
+    url: {
+      ...ADDRESS_OR_SECRET,
+      pattern: "^(https?|nats|tls)://[^\\s@/]+(/\\S*)?$",
+      patternErrorMessage:
+        "an https://, http://, nats:// or tls:// address with no password in it, or { secret: NAME }",
+      description: "The webhook, topic or server. Usually `{secret: NAME}`.",
+    },
+    subject: {
+      type: "string",
+      pattern: "^[\\w-]+(\\.[\\w-]+)*$",
+      patternErrorMessage: "words joined by dots, with no wildcard",
+      description: "For NATS: what each subject starts with. Default: `cronrig.<rig>`.",
+    },
+    outcomes: {
+      type: "boolean",
+      description: "Also send each run's outcome. Default: only for NATS.",
+    },
     token: { ...SECRET, description: "`{secret: NAME}`, sent as a bearer token." },
     expires: { ...DURATION, default: "1d", description: "How long a message is worth sending." },
   },

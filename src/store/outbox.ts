@@ -3,8 +3,9 @@
 import type { Message } from "../core/channel.ts";
 import { sha256 } from "../core/hash.ts";
 import { prettyJson } from "../core/json.ts";
-import type { Outgoing } from "../core/run.ts";
+import { type Outgoing, type RunSummary, summarise } from "../core/run.ts";
 import { type Folder, tolerate } from "./folder.ts";
+import { pauseOf } from "./pauses.ts";
 import { replaceFile } from "./replace-file.ts";
 import type { Root } from "./root.ts";
 import type { Change } from "./stage.ts";
@@ -34,26 +35,31 @@ export interface Queued {
 /** `undelivered` has what was refused or went stale, until the operator retries or drops it. */
 export type Tray = "outbox" | "undelivered";
 
-export interface Sender {
-  rig: string;
-  job: string | null;
-  run: string | null;
-}
+/** A message as it is handed in. An alert has no job and no run. */
+export type Posted = Outgoing & Pick<Message, "job" | "run" | "event">;
 
-/** Their names sort in the order of commit. */
-export function letterChanges(
-  root: Root,
-  ledger: number,
-  sender: Sender,
-  messages: Outgoing[],
-): Change[] {
+/** All the messages of one commit. Their names sort in the order of commit. */
+export function letterChanges(root: Root, ledger: number, messages: Posted[]): Change[] {
+  const { rig } = root;
   const at = new Date(root.clock.now()).toISOString();
-  return messages.map(({ to, text, pull }, index) => {
-    const key = sha256(JSON.stringify([sender.rig, sender.run ?? at, index, text])).slice(0, 32);
+  return messages.map((message, index) => {
     const name = `${String(ledger).padStart(9, "0")}-${String(index).padStart(5, "0")}`;
-    const letter: Letter = { key, ...sender, to, at, text, pull };
+    // A run commits its own messages once, even across a restore. It can have several outcomes.
+    const occasion = message.run !== null && !message.event ? message.run : [at, ledger];
+    const key = sha256(JSON.stringify([rig, occasion, index, message.text])).slice(0, 32);
+    const letter: Letter = { key, rig, at, ...message };
     return { kind: "write", path: `outbox/${name}.json`, content: prettyJson(letter) };
   });
+}
+
+export function eventsOf({ subscribers }: Root, run: RunSummary): Posted[] {
+  const text = `${run.id} is ${run.outcome}${run.reason ? `: ${run.reason}` : ""}`;
+  return subscribers.map((to) => ({ to, text, job: run.job, run: run.id, event: summarise(run) }));
+}
+
+/** A paused job says nothing, though its skipped slots are still news. */
+export function isHeld(root: Folder, { job, event }: Letter): boolean {
+  return job !== null && !event && pauseOf(root, job) !== undefined;
 }
 
 export function listTray(root: Folder, tray: Tray): Queued[] {

@@ -1,8 +1,9 @@
 import { prettyJson } from "../core/json.ts";
-import type { RunRecord } from "../core/run.ts";
+import type { Outgoing, RunRecord } from "../core/run.ts";
 import { commit } from "./commit.ts";
 import { headChange, type JobHead, readHead } from "./heads.ts";
 import { markEnded } from "./open-runs.ts";
+import { eventsOf, letterChanges } from "./outbox.ts";
 import type { Root } from "./root.ts";
 import { outcomePath, parseRunId } from "./run-paths.ts";
 import { readRun } from "./runs.ts";
@@ -18,7 +19,7 @@ export interface Ending {
   /** Worked out only once the observations are known to hold. */
   changes?: () => Change[];
   /** They land last, so that nothing is announced before it is in place. */
-  letters?: (ledger: number) => Change[];
+  messages?: Outgoing[];
 }
 
 export type Recorded =
@@ -47,12 +48,17 @@ export function recordOutcome(root: Root, ending: Ending): Recorded {
     result = { kind: "recorded", run };
     const head = headChange(run.job, advance(readHead(root, run.job), run));
     const ruled = replaces?.outcome === "waiting" && run.outcome !== "waiting";
+    const messages = (ending.messages ?? []).map((each) => ({
+      ...each,
+      job: run.job,
+      run: run.id,
+    }));
     const changes = [
       ...(ending.changes?.() ?? []),
       ...(ruled ? [waitingChange(run.id, undefined)] : []),
       outcomeChange(run),
       head,
-      ...(ending.letters?.(ledger) ?? []),
+      ...letterChanges(root, ledger, [...messages, ...eventsOf(root, run)]),
     ];
     return { cause: "run", run: run.id, changes };
   });

@@ -38,12 +38,16 @@ export interface RootOptions {
   gitCommit: string | null;
   /** Given when the root was not asked for by name: then only one checkout may write to it. */
   checkout?: string;
+  /** The channels to which each outcome is sent, as part of its commit. */
+  subscribers?: string[];
   /** A name that no other process will choose. */
   uniqueName?: () => string;
 }
 
 /** A runtime root. docs/architecture.md maps its folders. */
 export class Root extends Folder {
+  readonly rig: string;
+  readonly subscribers: string[];
   readonly clock: Clock;
   readonly gitCommit: string | null;
   readonly uniqueName: () => string;
@@ -53,6 +57,8 @@ export class Root extends Folder {
   /** A root that does not exist yet reads as empty. */
   constructor(private readonly options: RootOptions) {
     super(options.disk, options.dir);
+    this.rig = options.rig;
+    this.subscribers = options.subscribers ?? [];
     this.clock = options.clock;
     this.gitCommit = options.gitCommit;
     this.uniqueName = options.uniqueName ?? (() => randomHex(8));

@@ -6,6 +6,7 @@ import { commit } from "./commit.ts";
 import type { Folder } from "./folder.ts";
 import { headChange, type JobHead, readHead } from "./heads.ts";
 import { describeOpen, markEnded, openRuns } from "./open-runs.ts";
+import { eventsOf, letterChanges } from "./outbox.ts";
 import { outcomeChange, stamp } from "./outcomes.ts";
 import type { Root } from "./root.ts";
 import { dayFolder, missedPath, outcomePath, parseRunId } from "./run-paths.ts";
@@ -71,12 +72,25 @@ export function accountForSlots(
       last = head.last;
     const slots = schedule && { schedule: schedule.key, fromMs: untilMs };
     changes.push(headChange(job, { ...head, slots, last, missed: (head.missed ?? 0) + count }));
+    // A long outage is not worth an event for each of its slots.
+    const told = [...days.values()]
+      .flat()
+      .slice(-MOST_EVENTS)
+      .map((slot) => missedRun(job, slot));
+    changes.push(
+      ...letterChanges(
+        root,
+        ledger,
+        [...closed, ...told].flatMap((run) => eventsOf(root, run)),
+      ),
+    );
     return { cause: count > 0 ? "missed" : "schedule", changes };
   });
   for (const run of closed) markEnded(root, run);
   return count;
 }
 
+const MOST_EVENTS = 100;
 const ABANDONED = "interrupted, and not resumed inside the window";
 
 /** ISO slots by date, leaving out those that have an outcome. */

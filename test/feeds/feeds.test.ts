@@ -56,6 +56,7 @@ test.each([
   ["<!DOCTYPE html><html></html>", "a web page"],
   [rss("<item><title>A</title></item>").slice(0, -20), "not a whole"],
   [rss("<x>".repeat(200_000)), "not a whole"],
+  [rss("<item><title>A</title></item>").replace("</channel></rss>", ""), "not a whole"],
   ["", "not a whole"],
 ])("what is no feed is refused (%#)", (text, words) => {
   expect(() => parseFeed(text, BASE)).toThrow(words);

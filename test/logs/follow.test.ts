@@ -70,6 +70,17 @@ test("a writer that still has the renamed file loses nothing", async () => {
   fs.appendFileSync(`${path}-20270301`, "o\n");
   fs.appendFileSync(path, "three\n");
   expect((await read()).text).toBe("two\nthree\n");
+  fs.appendFileSync(`${path}-20270301`, "late\n");
+  expect([(await read()).text, (await read()).text]).toEqual(["late\n", ""]);
+});
+
+test.each(["rename", "copy", "gzip"])("a line that repeats is new after a %s", async (how) => {
+  const { path, read } = logIn(scratch(), 100);
+  for (const round of [1, 2, 3]) {
+    fs.appendFileSync(path, "ok\n");
+    expect([(await read()).text, (await read()).text]).toEqual(["ok\n", ""]);
+    rotate(path, how, round);
+  }
 });
 
 test("a huge log is taken up near its end, and a long line is cut between characters", async () => {

@@ -76,6 +76,16 @@ describe.each([
     expect((await rig.json("fire count", { now: "2099-03-01T07:00:00Z" })).outcome).toBe("skipped");
   });
 
+  test("a snapshot of a damaged root is restored only on request", async () => {
+    const rig = await backedRig();
+    fs.rmSync(join(rig.root, "versions"), { recursive: true });
+    await rig.cli("backup");
+    fs.rmSync(rig.root, { recursive: true });
+    expect((await rig.cli("restore latest")).stderr).toMatch(/is not sound: versions.*--damaged/);
+    await rig.cli("restore latest --damaged");
+    expect(rig.state("count.json")).toBe("1\n");
+  });
+
   test("each failure is named, and shows in status until a backup works", async () => {
     const rig = await backedRig({ init: false });
     const missing = await rig.cli("backup", { env: { CRONRIG_LOG: "journal" } });

@@ -14,10 +14,18 @@ export const KEEP: Command[] = [
     options: {
       "--check": "a drill: restore it aside, verify it, and change nothing",
       "--confirm <root>": "the root's exact path, if it holds anything newer",
+      "--damaged": "take it even if verify finds damage in it",
       "--backup <id>": "go on only if this snapshot holds the present state",
     },
     examples: ["restore latest --check", "restore 4f2a9c1e"],
     load: () => import("./restore.ts"),
+  },
+  {
+    usage: "revert <path>",
+    summary: "put back an earlier version of a state file, as a new commit",
+    options: { "--to <version>": "which one (default: the one before the present content)" },
+    examples: ["revert notes.md", "revert notes.md --to 3"],
+    load: () => import("./revert.ts"),
   },
   {
     usage: "reset",

@@ -9,6 +9,7 @@ import { resticOf } from "./backup.ts";
 interface Input {
   id: string;
   check?: boolean;
+  damaged?: boolean;
   confirm?: string;
   backup?: string;
 }
@@ -16,7 +17,7 @@ interface Input {
 export default async function (session: Session, input: Input): Promise<Result> {
   const { root, output } = session;
   const restic = resticOf(session);
-  const snapshot = await restic.find(input.id);
+  const snapshot = { ...(await restic.find(input.id)), damaged: input.damaged };
   const name = `snapshot ${snapshot.id.slice(0, 8)}`;
   output.live(() => `restoring and verifying ${name}`);
   if (input.check) {

@@ -25,13 +25,6 @@ export const READ: Command[] = [
     load: () => import("./show.ts"),
   },
   {
-    usage: "revert <path>",
-    summary: "put back an earlier version of a state file, as a new commit",
-    options: { "--to <version>": "which one (default: the one before the present content)" },
-    examples: ["revert notes.md", "revert notes.md --to 3"],
-    load: () => import("./revert.ts"),
-  },
-  {
     usage: "verify",
     summary: "check the ledger, stored versions, run records and journals; list hand edits",
     examples: ["verify"],

@@ -1,7 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { clip, oneLine, plural, suggest } from "../../core/text.ts";
-import { listTray, moveLetter, removeLetter, track } from "../../store/outbox.ts";
-import { pauseOf } from "../../store/pauses.ts";
+import { isHeld, listTray, moveLetter, removeLetter, track } from "../../store/outbox.ts";
 import type { Result } from "../command.ts";
 import type { Session } from "../session.ts";
 import { styled, table } from "../text.ts";
@@ -21,8 +20,7 @@ export default function (
   );
   if (action === "list") {
     const json = all.map(({ tray, name, letter, tracking }) => {
-      const held = letter.job !== null && pauseOf(root, letter.job) !== undefined;
-      const state = tray === "undelivered" ? tray : held ? "held" : "queued";
+      const state = tray === "undelivered" ? tray : isHeld(root, letter) ? "held" : "queued";
       return { name, state, ...letter, error: tracking.error ?? null };
     });
     const rows = json.map(({ name, state, to, text, error }) => [

@@ -53,7 +53,6 @@ function alert({ rig, root, jobs }: Parts, status: Gathered): string[] {
   if (rig.file.alerts === undefined) return [];
   const all = jobs.list();
   return raiseAlerts(root, {
-    rig: rig.name,
     to: rig.file.alerts,
     jobs: all.map(({ name }) => name),
     incidents: [...jobIncidents(root, all), ...rootIncidents(rig, root, status.hostProblems)],

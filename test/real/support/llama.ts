@@ -58,7 +58,7 @@ async function isHealthy(origin: string) {
   return response?.ok ?? false;
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;
