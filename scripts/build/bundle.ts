@@ -68,7 +68,12 @@ export async function bundleProgram(): Promise<Bundle[]> {
 
 async function bundle(name: string, options: BuildOptions): Promise<Bundle> {
   const { outputFiles, metafile } = await build({ ...options, ...COMMON });
-  const code = outputFiles.map((file) => file.text).join("");
+  const text = outputFiles.map((file) => file.text).join("");
+  // The launcher reads bundles as Latin-1. esbuild escapes all but the insides of patterns.
+  const code = text.replace(
+    /[\u0080-\uffff]/g,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
   const hash = createHash("sha256").update(code).digest("hex").slice(0, 16);
   return { name, code, hash, inputs: Object.keys(metafile.inputs) };
 }

@@ -18,6 +18,12 @@ const STAND_INS = [
     code: "{}",
   },
   {
+    // It wants only the thread's id, for a temporary file's name.
+    library: "write-file-atomic",
+    imports: "worker_threads",
+    code: "{ threadId: 0 }",
+  },
+  {
     // Needed only for subcommands that are separate programs.
     library: "commander",
     imports: "node:child_process",

@@ -36,7 +36,8 @@ function load(id: string): unknown {
 
 function compile(name: string): Script {
   const filename = join(DIST_DIR, `${name}.cjs`);
-  const source = fs.readFileSync(filename, "utf8");
+  // The build writes only ASCII, and this decodes in half the time of UTF-8.
+  const source = fs.readFileSync(filename, "latin1");
   // V8 compares only the source's length with a cache, so the key needs the hash from line one.
   const hash = source.slice("// ".length, source.indexOf("\n"));
   const key = `${hash}-${process.versions.v8}-${process.arch}-${command}`;

@@ -16,7 +16,7 @@ import type { Draft } from "./draft.ts";
 /** What has been committed, as one attempt sees it. */
 export interface View {
   read(path: string): Buffer | undefined;
-  /** The paths that match, as narrowed by `choose`. Only that choice need still hold later. */
+  /** What `choose` picks from the paths that could match. Only that choice need still hold later. */
   list(glob: Glob, choose: (paths: string[]) => string[]): string[];
   /** Throws if the path could not be written. */
   probe(path: string): void;
@@ -49,7 +49,7 @@ export class RootView implements View {
   }
 
   list(glob: Glob, choose: (paths: string[]) => string[]): string[] {
-    const seeded = this.unplanted.map(({ path }) => path).filter((path) => glob.matches(path));
+    const seeded = this.unplanted.map(({ path }) => path);
     const look = (): string[] => choose([...listState(this.root, glob), ...seeded]);
     const paths = look();
     const holds = (): boolean => look().join("\n") === paths.join("\n");

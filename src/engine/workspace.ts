@@ -68,10 +68,10 @@ export class Workspace implements Files {
     // The choice is made again at the commit, so it must not follow the draft's later edits.
     const deleted = new Set(staged.filter((path) => this.draft.editOf(path)?.kind === "delete"));
     const wanted = (path: string): boolean =>
-      !deleted.has(path) && this.policy.permits("read", path);
-    return this.view.list(glob, (found) =>
-      lastWhere([...new Set([...found, ...staged])].sort(byText), last, wanted),
-    );
+      glob.matches(path.normalize("NFC")) &&
+      !deleted.has(path) &&
+      this.policy.permits("read", path);
+    return this.view.list(glob, (found) => lastWhere(found.concat(staged).sort(), last, wanted));
   }
 
   private content(path: string): Buffer | undefined {
@@ -114,11 +114,11 @@ export class Workspace implements Files {
   }
 }
 
+/** From the end of a sorted list, without repeats. A folder of years costs only its listing. */
 function lastWhere(paths: string[], count: number, wanted: (path: string) => boolean): string[] {
   const chosen: string[] = [];
-  for (const path of paths.toReversed()) {
-    if (chosen.length === count) break;
-    if (wanted(path)) chosen.push(path);
+  for (let path = paths.pop(); path !== undefined && chosen.length < count; path = paths.pop()) {
+    if (path !== chosen.at(-1) && wanted(path)) chosen.push(path);
   }
   return chosen.reverse();
 }

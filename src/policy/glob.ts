@@ -1,4 +1,5 @@
 import { Fault } from "../core/errors.ts";
+import { memoised } from "../core/memo.ts";
 import { flawIn } from "./path.ts";
 
 export interface Glob {
@@ -21,7 +22,7 @@ const TOKEN = /\[([!^]?)([^\]]+)\]|[^]/gu;
  * dotfiles are matched like any other. Glob libraries give `"`, `+`, `$` and `(` meanings of their
  * own and let a malformed pattern match nothing, either of which would make a deny rule fail open.
  */
-export function parseGlob(text: string): Glob {
+export const parseGlob = memoised((text): Glob => {
   const refuse: Refuse = (flaw) => {
     throw new Fault(`the pattern ${JSON.stringify(text)} ${flaw}`);
   };
@@ -43,7 +44,7 @@ export function parseGlob(text: string): Glob {
     base: folders.map((name) => `${name}/`).join(""),
     depth: source.includes("**") ? Infinity : names.length - folders.length,
   };
-}
+});
 
 /** `a.{md,txt}` as `a.md` and `a.txt`. */
 function expand(source: string, refuse: Refuse): string[] {

@@ -5,6 +5,9 @@ import { suggest } from "../core/text.ts";
 import type { Place } from "./problems.ts";
 
 const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
+/** Their patterns have no repeat that can backtrack. */
+const LINEAR_FORMATS = ["date", "time", "date-time", "uuid"];
+
 const NOTES = ["title", "description", "default", "examples", "deprecated", "$anchor"];
 
 /** Keywords that hold a map of schemas, and those that hold a schema or a list of them. */
@@ -48,7 +51,8 @@ export function inspectSchema(root: JsonObject, ajv: Ajv, start: Place): Verdict
           : flawIn(key, value, schema, ajv)
         : !key.startsWith("x-") && `"${key}" is not a schema keyword. ${suggest(key, keywords)}`;
       if (flaw) complain(at, flaw);
-      if (/^(pattern|format|uniqueItems)/.test(key)) verdict.maySpin = true;
+      const linear = key === "format" && LINEAR_FORMATS.includes(value as string);
+      if (/^(pattern|format|uniqueItems)/.test(key) && !linear) verdict.maySpin = true;
 
       if (MAPS.includes(key) && isObject(value)) {
         for (const [name, part] of Object.entries(value)) {

@@ -38,15 +38,17 @@ export function checkStatePath(root: Folder, path: string): void {
   if (obstacle) throw new Fault(`state/${path} ${obstacle}`);
 }
 
-/** The paths under state/ that match, in no order. Only folders that could hold one are read. */
+/** The paths under state/ in the folders that could hold a match, in no order. */
 export function listState(root: Folder, glob: Glob): string[] {
   const obstacle = obstacleAbove(root, `state/${glob.base}*`);
   if (obstacle) throw new Fault(`state/${glob.source} ${obstacle}`);
-  const walk = (prefix: string, depth: number): string[] =>
-    root.list(`state/${prefix}`).flatMap(({ name, kind }) => {
-      const path = prefix + name;
-      if (kind === "folder") return depth > 1 ? walk(`${path}/`, depth - 1) : [];
-      return glob.matches(path.normalize("NFC")) ? [path] : [];
-    });
-  return walk(glob.base, glob.depth);
+  const paths: string[] = [];
+  const walk = (prefix: string, depth: number): void => {
+    for (const { name, kind } of root.list(`state/${prefix}`)) {
+      if (kind !== "folder") paths.push(prefix + name);
+      else if (depth > 1) walk(`${prefix}${name}/`, depth - 1);
+    }
+  };
+  walk(glob.base, glob.depth);
+  return paths;
 }

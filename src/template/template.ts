@@ -2,6 +2,7 @@ import Handlebars from "handlebars";
 import { messageOf } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
+import { memoised } from "../core/memo.ts";
 import { ANY, type Fields, type Shape, TEXT } from "../core/shape.ts";
 import { clip } from "../core/text.ts";
 import { type Complain, TemplateChecker } from "./checker.ts";
@@ -66,13 +67,15 @@ export function expression(source: string, scope: Fields, complain: Complain): T
 /** {{(day -1)}} can only mean {{day -1}}, but Handlebars refuses it. */
 const BRACKETED = /(?<!\\)(\{\{~?\s*)\(((?:"[^"]*"|'[^']*'|[^{}"'])*)\)(\s*~?\}\})/g;
 
+const syntaxOf = memoised((source) => Handlebars.parse(source.replace(BRACKETED, "$1$2$3")));
+
 function parse(source: string, complain: Complain): hbs.AST.Program | undefined {
   if (isFarTooDeep(source)) {
     complain(`blocks are nested more than ${LIMITS.nesting} deep. Flatten them`, 1);
     return undefined;
   }
   try {
-    return Handlebars.parse(source.replace(BRACKETED, "$1$2$3"));
+    return syntaxOf(source);
   } catch (error) {
     const words = messageOf(error);
     const line = Number(/ on line (\d+)| - (\d+):\d+$/.exec(words)?.slice(1).find(Boolean) ?? 1);
