@@ -15,6 +15,7 @@ import { rehearse } from "./goals/rehearse.ts";
 import { resume } from "./goals/resume.ts";
 import { scale } from "./goals/scale.ts";
 import { steps } from "./goals/steps.ts";
+import { survey } from "./goals/survey.ts";
 import { tail } from "./goals/tail.ts";
 import { timer } from "./goals/timer.ts";
 import { unseen } from "./goals/unseen.ts";
@@ -31,6 +32,7 @@ const GOALS: Record<string, Goal> = {
   rehearse,
   history,
   scale,
+  survey,
   each,
   unseen,
   tail,

@@ -1,0 +1,106 @@
+// Every command that needs no deployed host, and every step that needs no outside system but the
+// model, on a small rig and on a large one.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import type { Bench, Command } from "../harness/bench.ts";
+import { addHistory } from "../harness/history.ts";
+import { manyJobs, SampleRig } from "../harness/rig.ts";
+import type { Goal, Row } from "../harness/table.ts";
+
+const ASK = { prompt: "note", schema: "note" };
+const ROWS = { id: "rows", read: { path: "rows.json" } };
+
+/** Each with the model calls that it makes. */
+const STEPS: Record<string, [steps: object[], requests?: number]> = {
+  "`read`, `last: 5`": [[{ read: { glob: "many/*.md", last: 5 } }]],
+  "`read` of JSON": [[{ read: { path: "big.json" } }]],
+  "`write`": [[{ write: { path: "many/{{slot}}.md", text: "x" } }]],
+  "`append`": [[{ append: { path: "big.log", text: "x\n" } }]],
+  "`ask`": [[{ ask: ASK }], 1],
+  "`pick`": [[ROWS, { pick: { items: "{{rows.json}}", where: "(gt item.n 5)", sort: "-n" } }]],
+  "`unseen`": [[ROWS, { unseen: { items: "{{rows.json}}", key: "n" } }]],
+  "`each`": [[ROWS, { each: { items: "{{rows.json}}", steps: [{ if: false, done: "no" }] } }]],
+  "`repeat`": [[{ repeat: { max: 3, steps: [{ ask: ASK }] } }], 3],
+  "`skip`": [[{ skip: "nothing" }]],
+};
+
+const COMMANDS = [
+  "validate",
+  "render",
+  "config",
+  "next",
+  "status",
+  "runs",
+  "show note",
+  "show big.log",
+  "replay step4",
+  "report",
+  "sweep",
+  "verify",
+  "pause note1",
+  "outbox",
+  "secret list",
+];
+
+export const survey: Goal = async (bench) => {
+  const small = rigOf(bench, { jobs: 2, runs: 10, files: 10, bytes: 5000, rows: 10 });
+  const large = rigOf(bench, {
+    jobs: 500,
+    runs: 100_000,
+    files: 100_000,
+    bytes: 50e6,
+    rows: 10_000,
+  });
+  const rows: Row[] = [];
+  const measure = async (work: string, command: (rig: SampleRig) => Command): Promise<void> => {
+    const took = await bench.compare(3, {
+      small: () => command(small),
+      large: () => command(large),
+    });
+    rows.push({
+      work: `${work}, large`,
+      ours: took.large.ms,
+      against: "small",
+      theirs: took.small.ms,
+    });
+  };
+  for (const [index, [name, [, requests]]] of Object.entries(STEPS).entries()) {
+    await measure(`\`run\`: ${name}`, (rig) => rig.command(["run", `step${index}`], requests));
+  }
+  for (const line of COMMANDS) {
+    // Outside every window, so that the sweep has nothing to start.
+    await measure(`\`${line}\``, (rig) => rig.command(line.split(" "), 0, 30_000));
+  }
+  return rows;
+};
+
+function rigOf(
+  bench: Bench,
+  size: Record<"jobs" | "runs" | "files" | "bytes" | "rows", number>,
+): SampleRig {
+  const files = { read: ["**"], write: ["**"] };
+  const stepJobs = Object.values(STEPS).map(([steps], index) => [
+    `step${index}`,
+    stringify({ files, steps }),
+  ]);
+  const scheduled = Object.entries(manyJobs(size.jobs)).map(([name, text]) => [
+    name,
+    `window: 1s\n${text}`,
+  ]);
+  const rig = new SampleRig(
+    bench,
+    Object.fromEntries([...scheduled, ...stepJobs]) as Record<string, string>,
+  );
+  addHistory(rig.root, size.runs);
+
+  const state = join(rig.root, "state");
+  const rowsOf = (count: number, text: string): string =>
+    JSON.stringify(Array.from({ length: count }, (_, n) => ({ n, text })));
+  mkdirSync(join(state, "many"));
+  for (let n = 0; n < size.files; n++) writeFileSync(join(state, `many/${n}.md`), `Note ${n}\n`);
+  writeFileSync(join(state, "big.json"), rowsOf(size.bytes / 500, "x".repeat(475)));
+  writeFileSync(join(state, "big.log"), `${"x".repeat(99)}\n`.repeat(size.bytes / 100));
+  writeFileSync(join(state, "rows.json"), rowsOf(size.rows, "A row"));
+  return rig;
+}
