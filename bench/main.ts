@@ -7,7 +7,9 @@ import { startSampleModel } from "../scripts/build/sample-rig.ts";
 import { messageOf } from "../src/core/errors.ts";
 import { PACKAGE_DIR } from "../src/core/package.ts";
 import { suggest } from "../src/core/text.ts";
+import { backup } from "./goals/backup.ts";
 import { each } from "./goals/each.ts";
+import { exec } from "./goals/exec.ts";
 import { fire } from "./goals/fire.ts";
 import { history } from "./goals/history.ts";
 import { jobs } from "./goals/jobs.ts";
@@ -32,10 +34,12 @@ const GOALS: Record<string, Goal> = {
   rehearse,
   history,
   scale,
+  backup,
   survey,
   each,
   unseen,
   tail,
+  exec,
   timer,
 };
 const PAGE = join(PACKAGE_DIR, "docs/performance.md");

@@ -1,4 +1,4 @@
-import type { Bench } from "./bench.ts";
+import type { Bench, Sample } from "./bench.ts";
 
 /** One comparison. With `most`, it is a goal: the ratio may not exceed that. */
 export interface Row {
@@ -11,6 +11,18 @@ export interface Row {
 }
 
 export type Goal = (bench: Bench) => Promise<Row[]>;
+
+/** A command on 50,000 runs against 5,000: time in step with the data, and hardly more memory. */
+export function tenfold(
+  command: string,
+  { tenth, whole }: Record<"tenth" | "whole", Sample>,
+): Row[] {
+  const goal = { work: `\`${command}\`, 50,000 runs`, against: "5,000 runs" };
+  return [
+    { ...goal, ours: whole.ms, theirs: tenth.ms, most: 11 },
+    { ...goal, ours: whole.peakMiB, theirs: tenth.peakMiB, unit: "MiB", most: 1.5 },
+  ];
+}
 
 const HEADINGS = ["Work", "cronrig", "Against", "Theirs", "Ratio", "Goal"];
 

@@ -1,17 +1,10 @@
 import { Command as Parser, CommanderError } from "commander";
 import { VERSION } from "../core/package.ts";
 import type { Command, Handler } from "./command.ts";
-import { GROUPS } from "./commands.ts";
+import { GLOBAL_OPTIONS, GROUPS } from "./commands.ts";
 import { EXIT, explain } from "./exit.ts";
 import { Output } from "./output.ts";
 import { type GlobalOptions, Session } from "./session.ts";
-
-const GLOBAL_OPTIONS = {
-  "--rig <dir>": "the rig's folder (default: the current one)",
-  "--root <dir>": "the runtime root (default: $CRONRIG_ROOT, or ~/.local/state/cronrig/<name>)",
-  "--profile <name>": "lay profiles/<name>.yaml over rig.yaml",
-  "--json": "print the result as JSON",
-};
 
 const LINGER_MS = 500;
 

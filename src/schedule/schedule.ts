@@ -47,6 +47,17 @@ export class Schedule {
     return Math.min(slot.ms + this.windowMs, this.next(slot.ms).ms);
   }
 
+  /** No window is longer than this, leaving aside a repeated hour. */
+  longestWindowMs(): number {
+    const { days, months, weekdays } = this.cron;
+    const { timesMs, windowMs } = this;
+    if (days.length < 31 || months.length < 12 || weekdays.length < 7) return windowMs;
+    const gaps = timesMs.map(
+      (ms, index) => (timesMs[index + 1] ?? (timesMs[0] ?? 0) + DAY_MS) - ms,
+    );
+    return Math.min(windowMs, Math.max(...gaps));
+  }
+
   /** Endless, since `parseCron` refuses a line that never fires. */
   private *walk(startMs: number, direction: 1 | -1): Generator<Slot, never> {
     const { cron, zone } = this;

@@ -32,7 +32,7 @@ export function jobService(rig: Rig, job: Job, scheduled: Set<string>): Unit {
   const earlier = job.after
     .filter((dependency) => scheduled.has(dependency.job))
     .map((dependency) => `${unitName(rig.name, dependency.job)}.service`);
-  const limitMs = job.windowMs + job.timeoutMs + MINUTE_MS;
+  const limitMs = (job.schedule?.longestWindowMs() ?? 0) + job.timeoutMs + MINUTE_MS;
   return {
     Unit: {
       ...identity(rig, job.name, job.description),

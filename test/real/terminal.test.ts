@@ -57,3 +57,18 @@ test("a yes that is piped in approves nothing", async () => {
   expect((await runAtTerminal(rig, "", "<yes")).exitCode).toBe(4);
   expect([rig.state("post.md"), rig.heard()]).toEqual([undefined, []]);
 });
+
+test.each([
+  [{}, true],
+  [{ NO_COLOR: "1" }, false],
+])("with %o, colour at a terminal is %s", async (env, coloured) => {
+  const { dir } = await gatedRig();
+  const command = `'${process.execPath}' '${CRONRIG}' validate`;
+  const options = {
+    cwd: dir,
+    env: { PATH: process.env.PATH, TERM: "xterm", ...env },
+    extendEnv: false,
+  };
+  const { stdout } = await execa("script", ["-qec", command, "/dev/null"], options);
+  expect(stdout.includes("\x1b[32m")).toBe(coloured);
+});

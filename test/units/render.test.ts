@@ -83,6 +83,15 @@ test("after orders the services, and a description stays text", async () => {
   expect(unit).toContain("\nDescription=cronrig test b: 100%%h ExecStart=/bin/evil/\n");
 });
 
+test("a frozen runner is stopped once its window and timeout are over", async () => {
+  const rig = await rendered({
+    "jobs/day.yaml": job(),
+    "jobs/often.yaml": job({ schedule: "*/5 * * * *" }),
+  });
+  expect(rig.text("units/cronrig-test-day.service")).toContain(`TimeoutStartSec=${71 * 60}s`);
+  expect(rig.text("units/cronrig-test-often.service")).toContain(`TimeoutStartSec=${16 * 60}s`);
+});
+
 test("someone else's compose.yaml is never overwritten", async () => {
   const rig = makeRig({ "jobs/a.yaml": job(), "compose.yaml": "services: {}\n" });
   expect((await rig.cli("render")).stderr).toContain("was not written by cronrig");

@@ -43,4 +43,11 @@ export const WRITE: Command[] = [
     examples: ["rehearse --days 30", "rehearse --days 2 --live"],
     load: () => import("./rehearse.ts"),
   },
+  {
+    usage: "completion [shell]",
+    summary: "print the completion script for bash, zsh or fish",
+    options: { "--for <words>": "what that script asks: the words that may follow these" },
+    examples: ["completion bash >> ~/.bashrc"],
+    load: () => import("./completion.ts"),
+  },
 ];
