@@ -38,6 +38,12 @@ export const RUN: Command[] = [
     load: () => import("./outbox.ts"),
   },
   {
+    usage: "acp",
+    summary: "serve an editor over the Agent Client Protocol, on stdin and stdout",
+    examples: ["acp", "acp --rig ~/rigs/harbour"],
+    load: () => import("../acp/acp.ts"),
+  },
+  {
     usage: "fire <job>",
     summary: "what a timer calls: run the latest slot, if it is still due",
     examples: ["fire diary"],
