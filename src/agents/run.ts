@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Assignment, FileChange, Handiwork } from "../core/agent.ts";
+import { fitsArgument } from "../core/argument.ts";
 import { asFault, Fault } from "../core/errors.ts";
 import { own } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
@@ -9,8 +10,7 @@ import type { Secrets } from "../core/secrets.ts";
 import { clip, formatBytes, oneLine } from "../core/text.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { Folder } from "../store/folder.ts";
-import { Mirror } from "./mirror.ts";
-import { makeScratch, removeScratch } from "./scratch.ts";
+import { dismantle, makeScratch, type Scratch } from "./scratch.ts";
 import { Transcript } from "./transcript.ts";
 import { changesIn, layOut } from "./tree.ts";
 
@@ -22,24 +22,22 @@ export interface Workshop {
   sandbox: Sandbox;
 }
 
-type Scratch = ReturnType<typeof makeScratch>;
-
 /** Gives an agent its tree, runs it, and takes what it made. Nothing of it remains afterwards. */
 export async function runAgent(workshop: Workshop, assignment: Assignment): Promise<Handiwork> {
-  const { rig, root, secrets } = workshop;
+  const { rig, root, secrets, sandbox } = workshop;
   const scratch = makeScratch(root, rig.sandbox.type);
   try {
     const collect = await prepareTree(workshop, assignment, scratch.dir);
     const transcript = await supervise(workshop, assignment, scratch);
-    const result = readResult(join(scratch.dir, "io/result.json"));
-    if (result !== null) checkForSecrets("its result", result, secrets);
-    // What the agent has made unreadable is its own fault, and not the disk's.
-    const made = await collect().catch((error: unknown) =>
-      Promise.reject(asFault(error) ?? (error as Error)),
-    );
-    return { result, transcript, ...made };
+    try {
+      const result = readResult(join(scratch.dir, "io/result.json"), secrets);
+      return { result, transcript, ...(await collect()) };
+    } catch (error) {
+      // What the agent has made unreadable is its own fault, and not the disk's.
+      throw asFault(error) ?? error;
+    }
   } finally {
-    removeScratch(scratch.dir);
+    await dismantle(scratch, sandbox);
   }
 }
 
@@ -67,6 +65,7 @@ async function prepareTree(
 
   const repo = own(workshop.rig.repos, tree.repo);
   if (!repo) throw new Fault(`rig.yaml has no repo "${tree.repo}". Add it`);
+  const { Mirror } = await import("./mirror.ts");
   const mirror = new Mirror(repo, { ...workshop, signal });
   const base = await mirror.fetch();
   const before = await mirror.checkOut(base, dir);
@@ -86,10 +85,7 @@ async function supervise(
   scratch: Scratch,
 ): Promise<string> {
   const { command, network, image, signal, acp } = assignment;
-  const transcript = new Transcript(
-    { values: Object.values(assignment.env), mask: (text) => secrets.mask(text) },
-    assignment.record,
-  );
+  const transcript = new Transcript(secrets, Object.values(assignment.env), assignment.record);
   const agents = join(rig.dir, "agents");
   writeFileSync(join(scratch.dir, "io/context.json"), JSON.stringify(assignment.context));
   const env = {
@@ -98,6 +94,7 @@ async function supervise(
     CRONRIG_CONTEXT: `${INSIDE.io}/context.json`,
     CRONRIG_RESULT: `${INSIDE.io}/result.json`,
   };
+  checkVariables(env);
   const talk = acp && (await import("./acp.ts")).converse(acp, transcript.add);
 
   let end = "";
@@ -119,13 +116,29 @@ async function supervise(
   throw new Fault(`the agent exited with ${code}${lastWords && `: ${lastWords}`}`);
 }
 
-function readResult(path: string): string | null {
+/** A NUL would end a value early, and what follows it could pass for the back end's own words. */
+function checkVariables(env: Record<string, string>): void {
+  for (const [name, value] of Object.entries(env)) {
+    if (fitsArgument(`${name}=${value}`)) continue;
+    throw new Fault(`the variable ${name} is over 128 KiB, or holds a NUL. Put it in \`context\``);
+  }
+}
+
+function readResult(path: string, secrets: Secrets): string | null {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return null;
-  if (stats.isFile() && stats.size <= LIMITS.replyBytes) return readFileSync(path, "utf8");
-  throw new Fault(
-    `the agent's result must be a plain file of up to ${formatBytes(LIMITS.replyBytes)}`,
+  if (!stats.isFile() || stats.size > LIMITS.replyBytes) {
+    const limit = formatBytes(LIMITS.replyBytes);
+    throw new Fault(`the agent's result must be a plain file of up to ${limit}`);
+  }
+  const text = readFileSync(path, "utf8");
+  // Writers of JSON differ in what they escape: Python every accent, Go `<`, PHP `/`.
+  const unescaped = text.replace(
+    /\\(u[\da-fA-F]{4}|["\\/bfnrt])/g,
+    (escape) => JSON.parse(`"${escape}"`) as string,
   );
+  checkForSecrets("its result", `${text}\n${unescaped}`, secrets);
+  return text;
 }
 
 function checkForSecrets(subject: string, text: string, secrets: Secrets): void {

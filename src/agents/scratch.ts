@@ -1,50 +1,54 @@
 // Each task has a folder in scratch/ for as long as anything of it may exist. The folder's name
 // says whose it is, so whoever finds it after a kill knows what to end.
-import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, Fault, unlessAbsent } from "../core/errors.ts";
+import { Fault, unlessAbsent } from "../core/errors.ts";
 import { randomHex } from "../core/hash.ts";
 import type { Sandbox } from "../core/sandbox.ts";
 import type { SandboxType } from "../rig/sandbox.ts";
 import type { Folder } from "../store/folder.ts";
 
-export function makeScratch(root: Folder, type: SandboxType): { name: string; dir: string } {
+export interface Scratch {
+  name: string;
+  dir: string;
+}
+
+const REMOVAL_MS = 120_000;
+
+export function makeScratch(root: Folder, type: SandboxType): Scratch {
   const name = ["cronrig", type, process.pid, startOf(process.pid), randomHex(8)].join("-");
   const dir = root.path(`scratch/${name}`);
   for (const folder of ["work", "io", "tmp"]) mkdirSync(join(dir, folder), { recursive: true });
   return { name, dir };
 }
 
-export function removeScratch(dir: string): void {
+/** Ends a task and removes its folder. While its back end is down, the folder stays as a reminder. */
+export async function dismantle({ name, dir }: Scratch, sandbox: Sandbox): Promise<void> {
   try {
-    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+    await sandbox.clear(name);
   } catch (error) {
-    if (codeOf(error) !== "EACCES" && codeOf(error) !== "ENOTEMPTY") throw error;
-    unlock(dir);
-    rmSync(dir, { recursive: true, force: true });
+    if (error instanceof Fault) return;
+    throw error;
   }
+  removeTree(dir);
 }
 
-/** Ends and removes the tasks of runners that have died, and counts them. */
+/** Ends and removes the tasks of runners that have died. */
 export async function clearLeftovers(
   root: Folder,
   open: (type: SandboxType) => Promise<Sandbox>,
-): Promise<number> {
-  let cleared = 0;
+): Promise<void> {
   for (const name of root.names("scratch")) {
     const [, type, pid, start] = /^cronrig-([a-z]+)-(\d+)-(\d+)-/.exec(name) ?? [];
     if (type === undefined || startOf(Number(pid)) === start) continue;
     try {
-      await (await open(type as SandboxType)).clear(name);
+      await dismantle({ name, dir: root.path(`scratch/${name}`) }, await open(type as SandboxType));
     } catch (error) {
-      // While its back end is down, the folder stays as the reminder.
-      if (error instanceof Fault) continue;
-      throw error;
+      // A back end that the rig no longer has must not keep every job from starting.
+      if (!(error instanceof Fault)) throw error;
     }
-    removeScratch(root.path(`scratch/${name}`));
-    cleared += 1;
   }
-  return cleared;
 }
 
 /** A process id can come round again, but not with the same start time. */
@@ -54,9 +58,18 @@ function startOf(pid: number): string | undefined {
   return fields?.[0] === "Z" ? undefined : fields?.[19];
 }
 
-/** Some tools, Go's among them, leave folders that even their owner cannot write to. */
-function unlock(dir: string): void {
-  if (!lstatSync(dir).isDirectory()) return;
-  chmodSync(dir, 0o700);
-  for (const name of readdirSync(dir)) unlock(join(dir, name));
+function removeTree(dir: string): void {
+  try {
+    rmSync(dir, { recursive: true, force: true });
+  } catch {
+    // Node gives up on a read-only folder, as Go leaves, and on a tree deeper than a path can be.
+    // Neither of these follows a link, and what they cannot remove is tried again by the sweep.
+    const options = {
+      stdio: "ignore",
+      timeout: REMOVAL_MS,
+      env: { PATH: "/usr/bin:/bin" },
+    } as const;
+    spawnSync("chmod", ["-R", "u+rwx", "--", dir], options);
+    spawnSync("rm", ["-rf", "--", dir], options);
+  }
 }

@@ -7,8 +7,8 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  writeFileSync,
 } from "node:fs";
-import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { FileChange } from "../core/agent.ts";
 import { Fault } from "../core/errors.ts";
@@ -48,9 +48,7 @@ export async function changesIn(
       continue;
     if (!entry.isFile()) {
       const kind = entry.isSymbolicLink() ? "a symbolic link" : "a special file";
-      throw new Fault(
-        `the agent left ${kind} at ${JSON.stringify(clip(path, 200))}. Only plain files are taken`,
-      );
+      throw new Fault(`the agent left ${kind} at ${quote(path)}. Only plain files are taken`);
     }
     const { size, mode } = lstatSync(join(dir, path));
     if ((bytes += size) > LIMITS.stateBytes)
@@ -72,10 +70,14 @@ export async function changesIn(
 
 function* entriesBelow(dir: string, prefix: string): Generator<[string, Dirent], void> {
   if (prefix.length > LIMITS.pathBytes)
-    throw new Fault(`the agent made folders too deep, under ${clip(prefix, 100)}`);
+    throw new Fault(`the agent made folders too deep, under ${quote(prefix)}`);
   for (const entry of readdirSync(join(dir, prefix), { withFileTypes: true })) {
-    if (entry.isDirectory()) yield* entriesBelow(dir, `${prefix}${entry.name}/`);
-    else yield [prefix + entry.name, entry];
+    const path = prefix + entry.name;
+    if (entry.name.includes("\uFFFD") && !lstatSync(join(dir, path), { throwIfNoEntry: false })) {
+      throw new Fault(`the agent left a file whose name is not UTF-8, at ${quote(path)}`);
+    }
+    if (entry.isDirectory()) yield* entriesBelow(dir, `${path}/`);
+    else yield [path, entry];
   }
 }
 
@@ -88,6 +90,10 @@ function describe(tree: Folder, path: string, entry: Dirent): string | undefined
   // Nothing so large can be taken as a change, and a sparse file could take for ever to read.
   if (!facts || facts.size > 16 * LIMITS.stateBytes) return undefined;
   return `${isExecutable(facts.mode) ? MODES.executable : MODES.file} ${blobId(facts.size, tree.chunks(path))}`;
+}
+
+function quote(path: string): string {
+  return JSON.stringify(clip(path, 200));
 }
 
 function isExecutable(mode: number): boolean {

@@ -1,59 +1,73 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
-import { execa } from "execa";
-import { Fault } from "../core/errors.ts";
-import type { Sandbox } from "../core/sandbox.ts";
+import type { Readable, Writable } from "node:stream";
+import { Fault, messageOf } from "../core/errors.ts";
+import type { Sandbox, Task } from "../core/sandbox.ts";
 import { attend } from "./attend.ts";
 import { bubblewrapWords } from "./walls.ts";
 
-const INSTALL = "As root, run: apt-get install bubblewrap";
+const STATUS_FD = 3;
+const VARIABLES_FD = 4;
 
 export function bubblewrap(env: NodeJS.ProcessEnv, lent: string[]): Sandbox {
   return {
     // The kernel ends a sandbox when its runner dies.
     clear: () => Promise.resolve(),
-    async run(task) {
-      const program = (env.PATH ?? "")
-        .split(":")
-        .map((folder) => join(folder, "bwrap"))
-        .find((path) => existsSync(path));
-      if (!program) throw unavailable("exec needs bubblewrap, which is not installed");
-
-      const child = execa(program, ["--json-status-fd", "3", ...bubblewrapWords(task, lent)], {
-        env: task.env,
-        extendEnv: false,
-        stdio: [task.talk ? "pipe" : "ignore", "pipe", "pipe", "pipe"],
-        buffer: false,
-        reject: false,
-        // Ctrl-C is for the runner, which then ends the sandbox in good order.
-        detached: true,
-      });
-      let status = "";
-      let complaint = "";
-      (child.stdio[3] as Readable).on("data", (bytes: Buffer) => (status += bytes.toString()));
-      child.stderr.once("data", (bytes: Buffer) => (complaint = bytes.toString().trim()));
-
-      const stop = (): void => {
-        const pid = /"child-pid": *(\d+)/.exec(status)?.[1];
-        const ended = child.exitCode !== null || status.includes('"exit-code"');
-        if (pid === undefined) child.kill("SIGKILL");
-        else if (!ended) killQuietly(Number(pid));
-      };
-      const exit = child.then(({ exitCode }) => exitCode ?? 137);
-      const { stdin, stdout, stderr } = child;
-      const code = await attend(task, { stdin, stdout, stderr, exit, stop });
-      // bubblewrap reports an exit code only for a program that it has started.
-      if (code !== 0 && !status.includes('"exit-code"') && complaint.startsWith("bwrap:")) {
-        throw unavailable(
-          `bubblewrap cannot make a sandbox here (${complaint})`,
-          "Check sandbox.lend, and that user namespaces are allowed",
-        );
-      }
-      return code;
-    },
+    run: async (task) => confine(findProgram(env), task, lent),
   };
 }
+
+function findProgram({ PATH = "" }: NodeJS.ProcessEnv): string {
+  const program = PATH.split(":")
+    .filter((folder) => folder.startsWith("/"))
+    .map((folder) => join(folder, "bwrap"))
+    .find((path) => existsSync(path));
+  if (program) return program;
+  throw new Fault(
+    "exec needs bubblewrap, which is not installed. As root, run: apt-get install bubblewrap",
+    { general: true },
+  );
+}
+
+async function confine(program: string, task: Task, lent: string[]): Promise<number> {
+  const channels = ["--json-status-fd", `${STATUS_FD}`, "--args", `${VARIABLES_FD}`];
+  const child = spawn(program, [...channels, ...bubblewrapWords(task, lent)], {
+    // bubblewrap itself starts outside the walls, where a step's LD_PRELOAD must not act.
+    env: {},
+    stdio: [task.talk ? "pipe" : "ignore", "pipe", "pipe", "pipe", "pipe"],
+    // Ctrl-C is for the runner, which then ends the sandbox in good order.
+    detached: true,
+  });
+  await once(child, "spawn").catch((error: unknown) => {
+    throw cannotMake(messageOf(error));
+  });
+  const [stdin, stdout, stderr, reports, variables] = child.stdio as unknown as Pipes;
+  const words = Object.entries(task.env).map(([name, value]) => `--setenv\0${name}\0${value}\0`);
+  variables.on("error", () => undefined).end(words.join(""));
+
+  let status = "";
+  let complaint = "";
+  reports.on("data", (bytes: Buffer) => (status += bytes.toString()));
+  stderr.once("data", (bytes: Buffer) => (complaint = bytes.toString().trim()));
+  // bubblewrap reports an exit code only for a program that it has started.
+  const hasRun = (): boolean => status.includes('"exit-code"');
+
+  const stop = (): void => {
+    // Killing the first process inside makes bubblewrap wait for all the others to die.
+    const pid = /"child-pid": *(\d+)\D/.exec(status)?.[1];
+    if (child.exitCode !== null || hasRun()) return;
+    if (pid === undefined) reports.once("data", stop);
+    else killQuietly(Number(pid));
+  };
+  const exit = once(child, "close").then(([code]) => (code as number | null) ?? 137);
+  return attend(task, { stdin, stdout, stderr, exit, stop }).finally(() => {
+    if (!hasRun() && complaint.startsWith("bwrap:")) throw cannotMake(complaint);
+  });
+}
+
+type Pipes = [Writable | null, Readable, Readable, Readable, Writable];
 
 function killQuietly(pid: number): void {
   try {
@@ -63,6 +77,10 @@ function killQuietly(pid: number): void {
   }
 }
 
-function unavailable(problem: string, advice = INSTALL): Fault {
-  return new Fault(`${problem}. ${advice}`, { general: true });
+function cannotMake(cause: string): Fault {
+  return new Fault(
+    `bubblewrap cannot make a sandbox here (${cause}). Check sandbox.lend, and that user ` +
+      "namespaces are allowed",
+    { general: true },
+  );
 }

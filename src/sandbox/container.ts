@@ -4,14 +4,17 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Duplex, PassThrough } from "node:stream";
 import Dockerode from "dockerode";
-import { Fault, messageOf } from "../core/errors.ts";
+import { Fault } from "../core/errors.ts";
 import { INSIDE, type Sandbox, type Task } from "../core/sandbox.ts";
 import { attend } from "./attend.ts";
+import { answer, dockerFault } from "./daemon.ts";
 import { obtainImage } from "./images.ts";
 import { AGENT_PATH } from "./walls.ts";
 
 const MEMORY_BYTES = 4 * 1024 ** 3;
 const MOST_PROCESSES = 1024;
+/** Less than systemd gives a runner to stop. */
+const REMOVAL_MS = 12_000;
 
 export interface ContainerSettings {
   socket: string;
@@ -23,28 +26,40 @@ export interface ContainerSettings {
 
 /** A one-shot rootless container for each task. */
 export function containers(settings: ContainerSettings): Sandbox {
-  const docker = new Dockerode({ socketPath: settings.socket });
-  const clear = async (name: string): Promise<void> => {
-    await docker.getContainer(name).remove({ force: true, v: true }).catch(unlessGone);
-  };
+  // Each of these would otherwise follow DOCKER_HOST.
+  const docker = new Dockerode({ socketPath: settings.socket, host: undefined, protocol: "http" });
+  /** By task. A daemon that did not answer is not asked again by this process. */
+  const removals = new Map<string, Promise<void>>();
+
+  function clear(name: string): Promise<void> {
+    const removal = removals.get(name) ?? remove(docker.getContainer(name));
+    removals.set(name, removal);
+    return removal;
+  }
+
+  async function run(task: Task): Promise<number> {
+    // So far there is nothing to remove, even if there is no daemon to say so.
+    removals.set(task.name, Promise.resolve());
+    await checkRootless(docker, settings.socket, task.signal);
+    const image = await obtainImage(docker, task.image ?? settings.image, settings, task.signal);
+    task.signal.throwIfAborted();
+    removals.delete(task.name);
+    try {
+      const container = await answer(docker.createContainer(describe(task, image, settings.lent)));
+      return await see(container, task, () => clear(task.name));
+    } finally {
+      // A failure here must not hide how the task ended. The next `clear` reports it.
+      await clear(task.name).catch(() => undefined);
+    }
+  }
+
   return {
-    clear: (name) => clear(name).catch((error: unknown) => Promise.reject(dockerFault(error))),
-    async run(task) {
-      try {
-        await checkRootless(docker, settings.socket);
-        const image = await obtainImage(
-          docker,
-          task.image ?? settings.image,
-          settings,
-          task.signal,
-        );
-        const container = await docker.createContainer(describe(task, image, settings.lent));
-        return await see(container, task).finally(() => clear(task.name));
-      } catch (error) {
+    clear,
+    run: (task) =>
+      run(task).catch((error: unknown) => {
         task.signal.throwIfAborted();
         throw dockerFault(error);
-      }
-    },
+      }),
   };
 }
 
@@ -95,49 +110,63 @@ function describe(
   };
 }
 
-async function see(container: Dockerode.Container, task: Task): Promise<number> {
+async function see(
+  container: Dockerode.Container,
+  task: Task,
+  clear: () => Promise<void>,
+): Promise<number> {
   const talks = task.talk !== undefined;
   const options = { stream: true, stdout: true, stderr: true, stdin: talks, hijack: talks };
-  const stream = (await container.attach(options)) as unknown as Duplex;
+  const stream = (await answer(container.attach(options))) as unknown as Duplex;
   const [stdout, stderr] = [new PassThrough(), new PassThrough()];
   (container.modem as Dockerode["modem"]).demuxStream(stream, stdout, stderr);
   const drained = once(stream, "close")
     .catch(() => undefined)
     .then(() => void stdout.end());
   try {
-    await container.start();
-    const exit = Promise.all([container.wait(), drained]).then(
-      ([end]) => (end as { StatusCode: number }).StatusCode,
-    );
-    const stop = (): void => void container.kill().catch(() => undefined);
+    await answer(container.start());
+    let stop = (): void => undefined;
+    const exit = new Promise<number>((resolve, reject) => {
+      Promise.all([container.wait(), drained]).then(
+        ([end]) => resolve((end as { StatusCode: number }).StatusCode),
+        reject,
+      );
+      stop = () => {
+        void clear()
+          .then(() => resolve(137), reject)
+          .finally(() => stream.destroy());
+      };
+    });
+    // During a talk, nothing waits on it yet.
+    exit.catch(() => undefined);
     return await attend(task, { stdin: talks ? stream : null, stdout, stderr, exit, stop });
   } finally {
     stream.destroy();
   }
 }
 
-async function checkRootless(docker: Dockerode, socket: string): Promise<void> {
-  const info = (await docker.info().catch(() => undefined)) as
+async function remove(container: Dockerode.Container): Promise<void> {
+  try {
+    await answer(container.remove({ force: true, v: true }), { limitMs: REMOVAL_MS });
+  } catch (error) {
+    // It is gone, or someone else is removing it.
+    const { statusCode } = error as { statusCode?: number };
+    if (statusCode !== 404 && statusCode !== 409) throw dockerFault(error);
+  }
+}
+
+async function checkRootless(
+  docker: Dockerode,
+  socket: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const info = (await answer(docker.info(), { signal }).catch(() => undefined)) as
     { SecurityOptions?: string[] } | undefined;
   if (info?.SecurityOptions?.includes("name=rootless")) return;
   throw new Fault(
-    `exec needs rootless Docker, and none answers at ${socket}. Run \`cronrig doctor\`, or ` +
-      "install bubblewrap and set runtime: host",
+    `exec needs rootless Docker, and none answers at ${socket}. Install or start it ` +
+      "(`cronrig doctor` says how), or install bubblewrap and set runtime: host",
     // A daemon that is installed but down may come back.
     { general: true, passing: existsSync(join(homedir(), ".config/systemd/user/docker.service")) },
   );
-}
-
-function unlessGone(error: unknown): void {
-  const { statusCode } = error as { statusCode?: number };
-  if (statusCode !== 404 && statusCode !== 409) throw error;
-}
-
-function dockerFault(error: unknown): unknown {
-  const fromDocker =
-    error instanceof Error &&
-    ("statusCode" in error || "address" in error || error.message.includes("socket hang up"));
-  return fromDocker
-    ? new Fault(`Docker failed: ${messageOf(error).trim()}`, { general: true })
-    : error;
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type Dockerode from "dockerode";
 import { execa } from "execa";
@@ -8,6 +8,7 @@ import { clip, oneLine } from "../core/text.ts";
 import { isDockerfile } from "../rig/sandbox.ts";
 import { listSources } from "../rig/source.ts";
 import type { ContainerSettings } from "./container.ts";
+import { answer } from "./daemon.ts";
 
 /** Pulls or builds an image the first time that it is needed. A build is tagged by its folder's content. */
 export async function obtainImage(
@@ -18,10 +19,9 @@ export async function obtainImage(
 ): Promise<Dockerode.ImageInspectInfo> {
   const folder = join(rig.dir, dirname(name));
   const tag = isDockerfile(name) ? `cronrig-agent:${hashOf(folder, basename(name))}` : name;
-  const found = await docker
-    .getImage(tag)
-    .inspect()
-    .catch(() => undefined);
+  const inspect = (): Promise<Dockerode.ImageInspectInfo> =>
+    answer(docker.getImage(tag).inspect(), { signal });
+  const found = await inspect().catch(() => undefined);
   if (found) return found;
 
   const words = isDockerfile(name)
@@ -36,7 +36,7 @@ export async function obtainImage(
       cancelSignal: signal,
     },
   );
-  if (!failed) return docker.getImage(tag).inspect();
+  if (!failed) return inspect();
   const cause = clip(
     oneLine((stderr || (shortMessage ?? "")).split(/^ERROR: /m).at(-1) ?? ""),
     400,
@@ -46,10 +46,14 @@ export async function obtainImage(
 
 function hashOf(folder: string, dockerfile: string): string {
   const hash = createHash("sha256").update(dockerfile);
-  for (const path of listSources(folder, ".").filter(
-    (each) => !/(^|\/)(node_modules|\.git)\//.test(each),
-  )) {
-    hash.update(`\0${path}\0`).update(readFileSync(join(folder, path)));
+  for (const name of listSources(folder, ".")) {
+    if (/(^|\/)(node_modules|\.git)\//.test(name)) continue;
+    const path = join(folder, name);
+    const stats = lstatSync(path);
+    // Only the owner's permission to run it, since the rest follows the umask of a checkout.
+    hash.update(`\0${name}\0${stats.mode & 0o100}\0`);
+    if (stats.isFile()) hash.update(readFileSync(path));
+    if (stats.isSymbolicLink()) hash.update(readlinkSync(path));
   }
   return hash.digest("hex").slice(0, 16);
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Assignment } from "../core/agent.ts";
+import { fitsArgument } from "../core/argument.ts";
 import { Fault } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { flawIn } from "../policy/path.ts";
@@ -9,9 +10,6 @@ import { guardedSecrets } from "../rig/secrets.ts";
 import type { Scope } from "../template/helpers.ts";
 import type { ArgsOf, Checker } from "./kind.ts";
 import { checkPrompt, QUESTION_KEYS } from "./question.ts";
-
-/** Linux refuses an argument of this many bytes. */
-const ARGUMENT_BYTES = 128 * 1024;
 
 export const ACP = {
   type: "object",
@@ -53,7 +51,7 @@ export function checkCommand(
       const word = pieces
         .map((piece) => piece.render(scope))
         .join(pieces.length > 1 ? JSON.stringify(context) : "");
-      if (Buffer.byteLength(word) < ARGUMENT_BYTES && !word.includes("\0")) return word;
+      if (fitsArgument(word)) return word;
       throw new Fault(
         "an argument is over 128 KiB, or holds a NUL. Have the agent read the file that CRONRIG_CONTEXT names",
       );

@@ -12,7 +12,7 @@ test("a command is a program, and never a shell's own word", async () => {
 test("a step's variables act inside the sandbox only", async () => {
   const rig = await rigAt(LOCAL, [{ command: ["true"], env: { LD_DEBUG: "files" } }]);
   await rig.fire();
-  expect(await rig.transcript()).toContain("needed by true");
+  expect(await rig.transcript()).toContain("initialize program: true");
   expect(await rig.transcript()).not.toContain("bwrap");
 });
 
