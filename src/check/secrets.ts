@@ -10,7 +10,7 @@ export function secretsNeeded(rig: Rig, jobs: Job[]): string[] {
 }
 
 /** Those that cronrig itself uses, outside any step. */
-export function ownSecrets({ backup, channels, file }: Rig): string[] {
+function ownSecrets({ backup, channels, file }: Rig): string[] {
   const alerts = file.alerts === undefined ? undefined : own(channels, file.alerts);
   return [
     ...(backup ? [backup.password, ...backup.secrets] : []),

@@ -3,11 +3,14 @@ import { UsageError } from "../core/errors.ts";
 import type { RunRecord } from "../core/run.ts";
 import { parseInstant, runId, type Slot, slotAt, slotFromIso } from "../schedule/slot.ts";
 import { openRuns } from "../store/open-runs.ts";
+import { pauseOf } from "../store/pauses.ts";
 import { parseRunId } from "../store/run-paths.ts";
 import { readRun } from "../store/runs.ts";
 import { mayStillRun, recordMissed, scheduleOf } from "./fire.ts";
 import type { Parts, Run } from "./parts.ts";
 import { holding, start } from "./start.ts";
+
+const PAUSED = "the job is paused, so its messages will be held until it is resumed";
 
 /** A new run whose slot is now, unless one was interrupted: then that one goes on. */
 export function runNow(parts: Parts, job: Job): Promise<RunRecord> {
@@ -17,6 +20,7 @@ export function runNow(parts: Parts, job: Job): Promise<RunRecord> {
       const closesMs = job.schedule?.closesAt(slotFromIso(slot)) ?? 0;
       return parseRunId(id)?.byHand === true || clock.now() < closesMs;
     });
+    if (pauseOf(root, job.name) !== undefined) parts.progress({ type: "notice", message: PAUSED });
     if (!open) return start(parts, job, newRun(parts, job), {});
     parts.progress({ type: "notice", message: `resuming ${open.id}, which was interrupted` });
     return start(parts, job, fromNow(parts, job, open.id, slotOf(job, open)), {

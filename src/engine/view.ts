@@ -75,7 +75,8 @@ export class RootView implements View {
       const { kind = "write", text = "", ownLine, bytes } = draft.editOf(path) ?? {};
       const target = `state/${path}`;
       if (kind === "append") return [{ kind, path: target, content: text, ownLine }];
-      return [{ kind, path: target, content: bytes ?? text } as Change];
+      if (kind === "delete") return [{ kind, path: target }];
+      return [{ kind, path: target, content: bytes ?? text }];
     });
     const marks = [...draft.marks.keys()].filter((mark) => draft.hasMark(mark));
     const moved = (): string =>

@@ -39,7 +39,7 @@ export function repositoryOf(rig: string): string {
 }
 
 /** The image holds only the engine, so no edit to the rig changes its tag. */
-export function imageTag(rig: string, base: string): string {
+function imageTag(rig: string, base: string): string {
   return `${repositoryOf(rig)}:${sha256([engineHash(), base, DOCKERFILE].join("\n")).slice(0, 12)}`;
 }
 

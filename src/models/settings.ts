@@ -2,7 +2,7 @@ import { Fault } from "../core/errors.ts";
 import type { ModelSettings } from "../core/model.ts";
 
 /** Request fields that the budget, the schema or the reading of the reply depends on. */
-export const RESERVED_FIELDS = [
+const RESERVED_FIELDS = [
   "model",
   "messages",
   "system",

@@ -30,7 +30,7 @@ export interface ReportInput {
   name?: string;
 }
 
-export const DEFAULT_DAYS = 14;
+const DEFAULT_DAYS = 14;
 const MAX_DAYS = 3660;
 
 /** Returns the file's absolute path. */
@@ -40,7 +40,7 @@ export function writeReport(input: ReportInput): string {
   return path;
 }
 
-export function renderReport(input: ReportInput): string {
+function renderReport(input: ReportInput): string {
   const { rig, root, days = DEFAULT_DAYS } = input;
   if (!Number.isInteger(days) || days < 1) {
     throw new UsageError(`a report cannot cover ${days} days. Give a whole number, 1 or more`);

@@ -14,7 +14,7 @@ import { missedRun, missedSlots } from "./runs.ts";
 import type { Change } from "./stage.ts";
 
 /** Slots before this instant can no longer start. */
-export function openFromMs(schedule: Schedule, nowMs: number): number {
+function openFromMs(schedule: Schedule, nowMs: number): number {
   const latest = schedule.latest(nowMs);
   return nowMs < schedule.closesAt(latest) ? latest.ms : latest.ms + 1;
 }

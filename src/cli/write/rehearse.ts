@@ -1,42 +1,26 @@
-import { mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { standIn } from "../../agents/stand-in.ts";
 import type { Job } from "../../check/job.ts";
 import { checkRig } from "../../check/validate.ts";
 import { worstMonth } from "../../check/worst-case.ts";
-import type { Message } from "../../core/channel.ts";
-import { virtualClock } from "../../core/clock.ts";
-import { addUsage, NO_USAGE, type Outcome, type Outgoing, type Usage } from "../../core/run.ts";
+import { addUsage, NO_USAGE, type Outcome, type Usage } from "../../core/run.ts";
 import { formatCost, grouped, plural } from "../../core/text.ts";
-import { Budget } from "../../engine/budget.ts";
-import type { Parts } from "../../engine/parts.ts";
 import { rehearse } from "../../engine/rehearse.ts";
-import { createHttp } from "../../http/client.ts";
-import { readOnly } from "../../http/read-only.ts";
 import { writeReport } from "../../report/report.ts";
-import { gitCommitOf } from "../../rig/git-commit.ts";
 import { Problems } from "../../rig/problems.ts";
 import { parseInstant, shiftDate, slotAt } from "../../schedule/slot.ts";
-import { localDisk } from "../../store/disk.ts";
-import { Root } from "../../store/root.ts";
 import { listWaiting } from "../../store/waiting.ts";
-import { agentOf } from "../agents.ts";
 import { type Result, wholeNumber } from "../command.ts";
 import { EXIT } from "../exit.ts";
-import { models } from "../parts.ts";
 import { messageText } from "../proposal-text.ts";
 import { outcomeText, usageText } from "../run-text.ts";
 import type { Session } from "../session.ts";
 import { lines, styled, table, type Text } from "../text.ts";
+import { setStage } from "./rehearsal-stage.ts";
 
 const MOST_MESSAGES_SHOWN = 5;
 
 interface Score {
   outcomes: Partial<Record<Outcome, number>>;
   usage: Usage;
-  /** The longest first prompt, in tokens. */
-  promptTokens: number;
   firstFailure?: string;
 }
 
@@ -54,8 +38,7 @@ export default async function (
   const midnight = (date: string): number => parseInstant(date, rig.timezone) ?? NaN;
   const [fromMs, untilMs] = [midnight(today), midnight(shiftDate(today, days))];
   const scores = new Map(jobs.map(({ name }) => [name, newScore()]));
-  const sent: Outgoing[] = [];
-  const parts = rehearsalParts(session, fromMs, input.live ?? false, scores, sent);
+  const { parts, messages: sent, promptTokens } = setStage(session, fromMs, input.live ?? false);
   const { root, clock } = parts;
 
   output.live(() => `rehearsing ${slotAt(rig.timezone, clock.now()).date}`);
@@ -70,8 +53,8 @@ export default async function (
   const report = writeReport({ rig, root, jobs, attention: [], days, title });
 
   const rows = jobs.map((job) => {
-    const { promptTokens, firstFailure, ...score } = scores.get(job.name) ?? newScore();
-    const worst = worstMonth(rig, job, fromMs, promptTokens);
+    const { firstFailure, ...score } = scores.get(job.name) ?? newScore();
+    const worst = worstMonth(rig, job, fromMs, promptTokens.get(job.name) ?? 0);
     return { job: job.name, ...score, worst_month: worst, failure: firstFailure ?? null };
   });
   const worst = rows.reduce((sum, row) => addUsage(sum, row.worst_month), NO_USAGE);
@@ -97,62 +80,12 @@ export default async function (
   };
 }
 
-/** A scratch root, a virtual clock and no locks. The real root is never opened. */
-function rehearsalParts(
-  session: Session,
-  fromMs: number,
-  live: boolean,
-  scores: Map<string, Score>,
-  sent: Outgoing[],
-): Parts {
-  const { rig, jobs, secrets, signal } = session;
-  const clock = virtualClock(fromMs);
-  const dir = mkdtempSync(join(tmpdir(), `cronrig-${rig.name}-rehearsal-`));
-  const disk = localDisk({ durable: false });
-  const root = new Root({
-    disk,
-    clock,
-    dir,
-    rig: rig.name,
-    gitCommit: gitCommitOf(rig.dir),
-  }).claim();
-  const model = models(session, live ? undefined : { api: "offline" });
-  let score = newScore();
-  return {
-    rig,
-    jobs,
-    root,
-    clock,
-    secrets,
-    signal,
-    lock: () => Promise.resolve(() => undefined),
-    // Real money is spent on one real day, however many are played.
-    budget: new Budget(rig, root, live ? session.clock : clock),
-    model: (name) => async (question) => {
-      const reply = await model(name)(question);
-      const tokens = question.turns.length === 1 ? (reply.tokens?.input ?? 0) : 0;
-      score.promptTokens = Math.max(score.promptTokens, tokens);
-      return reply;
-    },
-    http: readOnly(createHttp(session.env)),
-    agent: live ? agentOf(session.with({ root: dir })) : standIn,
-    channel(to) {
-      const send = ({ text }: Message): Promise<void> =>
-        Promise.resolve(void sent.push({ to, text }));
-      return Promise.resolve({ split: (text) => [text], send });
-    },
-    progress(event) {
-      if (event.type === "attempt") score = scores.get(event.run.split("/")[0] ?? "") ?? score;
-    },
-  };
-}
-
 function withoutSecrets(job: Job): Job {
   return { ...job, needs: { ...job.needs, secrets: new Set() } };
 }
 
 function newScore(): Score {
-  return { outcomes: {}, usage: NO_USAGE, promptTokens: 0 };
+  return { outcomes: {}, usage: NO_USAGE };
 }
 
 function tallyText(outcomes: Score["outcomes"]): Text {
