@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { closeSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Readable, Writable } from "node:stream";
+import { Readable, type Writable } from "node:stream";
 import { Fault, messageOf } from "../core/errors.ts";
 import type { Sandbox, Task } from "../core/sandbox.ts";
 import { attend } from "./attend.ts";
+import { realPipe } from "./pipe.ts";
 import { bubblewrapWords } from "./walls.ts";
 
 const STATUS_FD = 3;
@@ -33,17 +34,22 @@ function findProgram({ PATH = "" }: NodeJS.ProcessEnv): string {
 
 async function confine(program: string, task: Task, lent: string[]): Promise<number> {
   const channels = ["--json-status-fd", `${STATUS_FD}`, "--args", `${VARIABLES_FD}`];
+  // One pipe for both keeps them in order, and a secret in one piece.
+  const { reader: stderr, writerFd } = realPipe(join(task.dir, "output"));
+  const drained = once(stderr, "close");
+  const inAndOut = task.talk ? (["pipe", "pipe"] as const) : (["ignore", writerFd] as const);
   const child = spawn(program, [...channels, ...bubblewrapWords(task, lent)], {
     // bubblewrap itself starts outside the walls, where a step's LD_PRELOAD must not act.
     env: {},
-    stdio: [task.talk ? "pipe" : "ignore", "pipe", "pipe", "pipe", "pipe"],
+    stdio: [...inAndOut, writerFd, "pipe", "pipe"],
     // Ctrl-C is for the runner, which then ends the sandbox in good order.
     detached: true,
   });
+  closeSync(writerFd);
   await once(child, "spawn").catch((error: unknown) => {
     throw cannotMake(messageOf(error));
   });
-  const [stdin, stdout, stderr, reports, variables] = child.stdio as unknown as Pipes;
+  const [stdin, speech, , reports, variables] = child.stdio as unknown as Pipes;
   const words = Object.entries(task.env).map(([name, value]) => `--setenv\0${name}\0${value}\0`);
   variables.on("error", () => undefined).end(words.join(""));
 
@@ -61,13 +67,14 @@ async function confine(program: string, task: Task, lent: string[]): Promise<num
     if (pid === undefined) reports.once("data", stop);
     else killQuietly(Number(pid));
   };
-  const exit = once(child, "close").then(([code]) => (code as number | null) ?? 137);
+  const exit = Promise.all([once(child, "close"), drained]).then(() => child.exitCode ?? 137);
+  const stdout = speech ?? Readable.from([]);
   return attend(task, { stdin, stdout, stderr, exit, stop }).finally(() => {
     if (!hasRun() && complaint.startsWith("bwrap:")) throw cannotMake(complaint);
   });
 }
 
-type Pipes = [Writable | null, Readable, Readable, Readable, Writable];
+type Pipes = [Writable | null, Readable | null, null, Readable, Writable];
 
 function killQuietly(pid: number): void {
   try {

@@ -108,15 +108,7 @@ export const exec = defineKind(
 
         const made = await step.once(
           [order, plain, secrets, sees],
-          () => {
-            const revealed = secrets.map((name) => [name, step.outside.secrets.get(name)] as const);
-            return assign(
-              { ...order, tree, env: { ...plain, ...Object.fromEntries(revealed) } },
-              timeoutMs,
-              schema,
-              step,
-            );
-          },
+          () => assign({ ...order, tree }, { plain, secrets, timeoutMs, schema }, step),
           { paid: true },
         );
 
@@ -131,17 +123,32 @@ export const exec = defineKind(
   },
 );
 
+interface Terms {
+  plain: Record<string, string>;
+  secrets: string[];
+  timeoutMs: number;
+  schema: Schema | undefined;
+}
+
 /** Whatever would fail the step must fail it here, so that the journal keeps only sound work. */
 async function assign(
-  order: Omit<Assignment, "signal" | "record">,
-  timeoutMs: number,
-  schema: Schema | undefined,
+  order: Omit<Assignment, "env" | "signal" | "record">,
+  { plain, secrets, timeoutMs, schema }: Terms,
   step: StepContext,
 ): Promise<Handiwork> {
   const late = (): Fault =>
     new Fault(`the agent was killed after its timeout of ${formatDuration(timeoutMs)}`);
   const made = await withDeadline(step.signal, timeoutMs, late, (signal) =>
-    step.outside.agent({ ...order, signal, record: (text) => step.transcribe(text) }),
+    step.outside.agent({
+      ...order,
+      // A rehearsal's stand-in never looks, and so needs no secret to be set.
+      get env() {
+        const revealed = secrets.map((name) => [name, step.outside.secrets.get(name)] as const);
+        return { ...plain, ...Object.fromEntries(revealed) };
+      },
+      signal,
+      record: (text) => step.transcribe(text),
+    }),
   );
   resultOf(made, schema);
   stage(made.files, step.branch(0).context.files);

@@ -44,6 +44,20 @@ describe("Docker", () => {
     expect(await rig.remains()).toEqual([]);
   });
 
+  test("a conversation reaches the agent's stdin, and its end is the agent's end", async () => {
+    const agent = `readline.createInterface(process.stdin).on("line", (line) => {
+      const { id, method } = JSON.parse(line);
+      const result = { protocolVersion: 1, sessionId: "one", stopReason: "end_turn" };
+      fs.appendFileSync("notes/heard", method + " ");
+      console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+    });
+    fs.mkdirSync("notes");`;
+    const rig = await rigAt(docker, [{ command: ["node", "-e", agent], acp: { text: "hello" } }]);
+    expect(await rig.fire()).toMatchObject({ outcome: "committed" });
+    expect(await rig.state("notes/heard")).toBe("initialize session/new session/prompt ");
+    expect(await rig.remains()).toEqual([]);
+  });
+
   test("DOCKER_HOST does not lead it to another daemon", async () => {
     const cronrig = "env DOCKER_HOST=tcp://127.0.0.1:9 cronrig";
     const rig = await rigAt({ ...docker, cronrig }, [{ command: ["id"] }]);

@@ -295,6 +295,22 @@ export function sandboxSuite(site: () => Site) {
     expect(await rig.remains(sleep)).toEqual([]);
   });
 
+  test("a script can print to /dev/stdout and /dev/stderr", async () => {
+    const rig = await rigWith([sh("echo out >/dev/stdout && echo err >/dev/stderr")]);
+    expect(await rig.fire()).toMatchObject({ outcome: "committed" });
+    expect((await rig.transcript()).split("\n").sort()).toEqual(["", "err", "out"]);
+  });
+
+  test("an agent may change nothing, or put a folder where a file was", async () => {
+    const rig = await rigWith([
+      sh("mkdir notes notes/b; echo >notes/a; echo >notes/b/c"),
+      sh("true"),
+      sh("rm -r notes/a notes/b; mkdir notes/a; echo inner >notes/a/c; echo flat >notes/b"),
+    ]);
+    expect(await rig.fire()).toMatchObject({ outcome: "committed" });
+    expect([await rig.state("notes/a/c"), await rig.state("notes/b")]).toEqual(["inner", "flat"]);
+  });
+
   test("a program that does not exist is named", async () => {
     const rig = await rigWith([{ command: ["no-such-agent"] }]);
     expect(JSON.stringify(await rig.fire())).toMatch(/exited with 127: .*no-such-agent/);
