@@ -44,7 +44,9 @@ export default async function (session: Session): Promise<Result> {
     .onNotification(methods.agent.session.cancel, async ({ params }) => {
       await conversations.get(params.sessionId)?.cancel();
     })
-    .connect(ndJsonStream(takeStdout(), Readable.toWeb(process.stdin) as ReadableStream));
+    .connect(
+      ndJsonStream(takeStdout(), Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>),
+    );
 
   const stopped = new Promise((resolve) => session.signal.addEventListener("abort", resolve));
   await Promise.race([connection.closed, stopped]);
