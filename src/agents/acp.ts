@@ -1,56 +1,78 @@
 import { Readable, Writable } from "node:stream";
-import { client, methods, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
-import type { RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import {
+  client,
+  type ClientContext,
+  methods,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  RequestError,
+} from "@agentclientprotocol/sdk";
 import type { Assignment } from "../core/agent.ts";
-import { Fault, messageOf } from "../core/errors.ts";
+import { Fault } from "../core/errors.ts";
+import { VERSION } from "../core/package.ts";
 import { INSIDE, type Task } from "../core/sandbox.ts";
+import { exchanges } from "./acp-messages.ts";
+import { Minutes } from "./acp-minutes.ts";
 
 type Brief = NonNullable<Assignment["acp"]>;
+
+const LONGEST_QUOTE = 300;
 
 /** Gives an agent one prompt, and answers what it asks until its turn ends. */
 export function converse(brief: Brief, say: (text: string) => void): NonNullable<Task["talk"]> {
   return async (stdin, stdout) => {
+    const minutes = new Minutes(brief.allow, say);
+    const heard = Readable.from(exchanges(stdout, minutes));
     const stream = ndJsonStream(
       Writable.toWeb(stdin),
-      Readable.toWeb(stdout) as ReadableStream<Uint8Array>,
+      Readable.toWeb(heard) as ReadableStream<Uint8Array>,
     );
-    const { stopReason } = await client({ name: "cronrig" })
-      .onRequest(methods.client.session.requestPermission, ({ params }) => rule(params, brief, say))
-      .onNotification(methods.client.session.update, ({ params: { update } }) => {
-        if (update.sessionUpdate === "tool_call") say(`\n[tool: ${update.title}]\n`);
-        if (update.sessionUpdate !== "agent_message_chunk") return;
-        if (update.content.type === "text") say(update.content.text);
-      })
-      .connectWith(stream, async (agent) => {
-        await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION });
-        const { sessionId } = await agent.request(methods.agent.session.new, {
-          cwd: INSIDE.work,
-          mcpServers: [],
-        });
-        return agent.request(methods.agent.session.prompt, {
-          sessionId,
-          prompt: [{ type: "text", text: brief.prompt }],
-        });
-      })
-      .catch((error: unknown) => {
-        throw new Fault(`the agent broke off the conversation: ${messageOf(error)}`);
-      });
-    if (stopReason !== "end_turn") throw new Fault(`the agent stopped early: ${stopReason}`);
+    try {
+      await client({ name: "cronrig" })
+        .onRequest(methods.client.session.requestPermission, ({ params }) => minutes.rule(params))
+        .connectWith(stream, (agent) => takeTurn(agent, brief.prompt));
+    } catch (error) {
+      // An agent that is cut off for flooding dies of it, and the SDK may see that first.
+      throw faultOf(heard.errored instanceof Fault ? heard.errored : error);
+    } finally {
+      minutes.close();
+    }
   };
 }
 
-/** Asking is the agent's own courtesy. The sandbox is the boundary, and this only a say within it. */
-function rule(
-  { toolCall, options }: RequestPermissionRequest,
-  { allow }: Brief,
-  say: (text: string) => void,
-): RequestPermissionResponse {
-  const wanted = allow.includes(toolCall.kind ?? "other") ? "allow_once" : "reject_once";
-  const option = options.find(({ kind }) => kind === wanted);
-  say(
-    `\n[${option?.kind === "allow_once" ? "allowed" : "refused"}: ${toolCall.title ?? toolCall.toolCallId}]\n`,
-  );
-  return {
-    outcome: option ? { outcome: "selected", optionId: option.optionId } : { outcome: "cancelled" },
-  };
+/** No capability is offered, so the agent has no way to this side's files or terminal. */
+async function takeTurn(agent: ClientContext, text: string): Promise<void> {
+  const { protocolVersion } = await agent.request(methods.agent.initialize, {
+    protocolVersion: PROTOCOL_VERSION,
+    clientInfo: { name: "cronrig", version: VERSION },
+  });
+  if (protocolVersion !== PROTOCOL_VERSION) {
+    throw new Fault(
+      `the agent does not speak version ${PROTOCOL_VERSION} of ACP. Use one that does`,
+    );
+  }
+  const { sessionId } = await agent.request(methods.agent.session.new, {
+    cwd: INSIDE.work,
+    mcpServers: [],
+  });
+  const { stopReason } = await agent.request(methods.agent.session.prompt, {
+    sessionId,
+    prompt: [{ type: "text", text }],
+  });
+  if (stopReason !== "end_turn") throw new Fault(`the agent stopped early: ${quoted(stopReason)}`);
+}
+
+function faultOf(error: unknown): Fault {
+  if (error instanceof Fault) return error;
+  if (error instanceof RequestError) {
+    return new Fault(`the agent answered with an error: ${quoted(error.message)}`);
+  }
+  const advice = "See what it printed with: cronrig show RUN";
+  return new Fault(`the agent broke off before its turn ended. ${advice}`);
+}
+
+/** Cut between words, since half a secret would escape masking. */
+function quoted(said: unknown): string {
+  const text = String(said);
+  return text.length > LONGEST_QUOTE ? text.slice(0, LONGEST_QUOTE).replace(/\S*$/, "…") : text;
 }
