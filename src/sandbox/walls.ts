@@ -27,6 +27,7 @@ export const AGENT_PATH = `${INSIDE.agents}:${INSIDE.agents}/node_modules/.bin`;
 export function bubblewrapWords(
   task: Pick<Task, "dir" | "agents" | "network" | "command">,
   lent: string[],
+  machine: "here" | "elsewhere" = "here",
 ): string[] {
   const settings = [...SETTINGS, ...(task.network ? NETWORK_SETTINGS : [])].map(
     (name) => `/etc/${name}`,
@@ -41,18 +42,23 @@ export function bubblewrapWords(
       join(task.dir, name),
       INSIDE[name],
     ]),
-    ...SYSTEM.filter((folder) => existsSync(folder)).map((folder) =>
-      lstatSync(folder).isSymbolicLink()
-        ? ["--symlink", readlinkSync(folder), folder]
-        : ["--ro-bind", folder, folder],
-    ),
+    ...(machine === "here" ? systemHere() : SYSTEM.map((each) => ["--ro-bind-try", each, each])),
     ...[...settings, ...nodeFiles()].map((each) => ["--ro-bind-try", each, each]),
     ...lent.map((each) => ["--ro-bind", each, each]),
     task.agents === undefined ? [] : ["--ro-bind", task.agents, INSIDE.agents],
     ["--remount-ro", "/", "--chdir", INSIDE.work, "--setenv", "PATH", path],
     // When the first process of a namespace ends, the kernel kills the rest before it tells anyone.
-    ["--as-pid-1", "--", "/bin/sh", "-c", '"$@"; exit $?', "sh", ...task.command],
+    // `exec` finds a program, and never one of the shell's own words.
+    ["--as-pid-1", "--", "/bin/sh", "-c", '(exec "$@"); exit $?', "sh", ...task.command],
   ].flat();
+}
+
+function systemHere(): string[][] {
+  return SYSTEM.filter((folder) => existsSync(folder)).map((folder) =>
+    lstatSync(folder).isSymbolicLink()
+      ? ["--symlink", readlinkSync(folder), folder]
+      : ["--ro-bind", folder, folder],
+  );
 }
 
 /** Node may be installed in a home folder. Only it and its global packages are lent. */

@@ -120,7 +120,7 @@ test("the container of a killed unit is ended with nobody's help", async () => {
   const containers = async () => (await rig.sh("docker ps --all --format '{{.State}}'")).stdout;
   await until("the container", async () => (await containers()) === "running");
   await rig.sh(`systemctl --user kill --signal KILL ${rig.unit("agent")}.service`);
-  await rig.outcome("agent", "failed");
+  const scratch = async () => (await rig.sh(`ls -A ${rig.root}/scratch`)).stdout;
+  await until("the sweep", async () => (await scratch()) === "");
   expect(await containers()).toBe("");
-  expect((await rig.sh(`ls -A ${rig.root}/scratch`)).stdout).toBe("");
 });

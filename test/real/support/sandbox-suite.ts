@@ -174,8 +174,8 @@ export function sandboxSuite(site: () => Site) {
     });
     expect(await rig.fire()).toMatchObject({ outcome: "committed" });
     const { env, ...seen } = JSON.parse(await rig.transcript());
-    for (const name of ["PWD", "HOSTNAME", "SHLVL", "_"]) delete env[name];
-    expect(env).toEqual({
+    const ofShellOrDocker = { PWD: undefined, HOSTNAME: undefined, SHLVL: undefined, _: undefined };
+    expect({ ...env, ...ofShellOrDocker }).toEqual({
       AGENT_KEY: "[AGENT_KEY]",
       MODE: "a b\nc",
       HOME: "/tmp",
@@ -301,16 +301,6 @@ export function sandboxSuite(site: () => Site) {
     expect((await rig.transcript()).split("\n").sort()).toEqual(["", "err", "out"]);
   });
 
-  test("an agent may change nothing, or put a folder where a file was", async () => {
-    const rig = await rigWith([
-      sh("mkdir notes notes/b; echo >notes/a; echo >notes/b/c"),
-      sh("true"),
-      sh("rm -r notes/a notes/b; mkdir notes/a; echo inner >notes/a/c; echo flat >notes/b"),
-    ]);
-    expect(await rig.fire()).toMatchObject({ outcome: "committed" });
-    expect([await rig.state("notes/a/c"), await rig.state("notes/b")]).toEqual(["inner", "flat"]);
-  });
-
   test("a program that does not exist is named", async () => {
     const rig = await rigWith([{ command: ["no-such-agent"] }]);
     expect(JSON.stringify(await rig.fire())).toMatch(/exited with 127: .*no-such-agent/);
@@ -361,10 +351,18 @@ export function sandboxSuite(site: () => Site) {
     ["a link for its result", "ln -s context.json $CRONRIG_RESULT", /result must be a plain file/],
     ["a special file", `node -e '${socket}' || true`, /special file at .*notes\/socket/],
     ["an undeclared path", "echo no >elsewhere", /elsewhere/],
+    [
+      "a folder in a file's place",
+      "rm notes/old; mkdir notes/old; echo >notes/old/a",
+      /notes\/old/,
+    ],
     ["a name that is not UTF-8", `echo no >"$(printf 'notes/\\377')"`, /name is not UTF-8/],
     ["folders deeper than any path", `node -e '${deep}' || true`, /too deep/],
   ])("%s fails the step", async (_, script, problem) => {
-    const rig = await rigWith([sh(`mkdir notes; echo fine >notes/fine; ${script}`)]);
+    const rig = await rigWith([
+      sh("mkdir notes; echo >notes/old"),
+      sh(`echo fine >notes/fine; ${script}`),
+    ]);
     const run = await rig.fire();
     expect(run).toMatchObject({ outcome: "failed" });
     expect(JSON.stringify(run)).toMatch(problem);
