@@ -4,7 +4,6 @@ import { isObject, type JsonObject, parseJson } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import { formatBytes, grouped } from "../core/text.ts";
 
-const MOST_BYTES = 256 * 1024 * 1024;
 const NEWLINE = 0x0a;
 
 interface Listener {
@@ -60,7 +59,8 @@ async function* linesOf(stdout: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let length = 0;
   for await (let rest of stdout) {
     total += rest.length;
-    if (total > MOST_BYTES) throw new Fault(`the agent printed over ${formatBytes(MOST_BYTES)}`);
+    if (total > LIMITS.conversationBytes)
+      throw new Fault(`the agent printed over ${formatBytes(LIMITS.conversationBytes)}`);
     while (rest.length > 0) {
       const piece = rest.subarray(0, rest.indexOf(NEWLINE) + 1 || rest.length);
       rest = rest.subarray(piece.length);

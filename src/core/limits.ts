@@ -20,6 +20,8 @@ export const LIMITS = {
   loops: 6,
   /** What is kept of an agent's output: its start and its end. */
   transcriptBytes: 256 * 1024,
+  /** All that an ACP agent says in one turn. */
+  conversationBytes: 256 * MIB,
   pathBytes: 1024,
   /** One value against a schema's patterns. */
   patternMs: 2000,

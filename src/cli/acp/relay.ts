@@ -7,8 +7,8 @@ import { VERSION } from "../../core/package.ts";
 import { oneLine } from "../../core/text.ts";
 import { RELEASE_VALUES, type Release, releaseCommand, shortCommit } from "../../host/release.ts";
 import { code } from "../../report/markdown.ts";
-import { runsInContainer } from "../../units/services.ts";
 import { machineOf } from "../deploy/site.ts";
+import { serviceOf } from "../run/through-release.ts";
 import type { Session } from "../session.ts";
 import type { Turn } from "./turn.ts";
 
@@ -27,13 +27,13 @@ interface Peer {
 
 /** Production data is touched only by what was deployed, in the way that a timer would run it. */
 export function releaseProcess(session: Session, release: Release, job: string, turn: Turn): Peer {
-  const { rig, jobs } = session.at(release);
-  const service = runsInContainer(rig, jobs.job(job)) ? job : undefined;
+  const deployed = session.at(release);
+  const service = serviceOf(deployed, job);
   turn.say(`Through the installed release ${code(shortCommit(release.commit))}.`);
   return {
     command: releaseCommand(release, ["acp"], service),
     env: { ...machineOf(session).env, ...RELEASE_VALUES },
-    cwd: service === undefined ? rig.dir : "/rig",
+    cwd: service === undefined ? deployed.rigDir : "/rig",
   };
 }
 

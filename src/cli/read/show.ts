@@ -33,8 +33,8 @@ function missingRun({ jobs }: Session, name: string): string {
 /** A run by its id; or a job's latest, over all or as `job/2027-03-01` on one day. */
 export function findRun(session: Session, name: string): RunRecord | undefined {
   const { root, jobs } = session;
-  const isJob = /^[\w.-]+$/.test(name) && jobs.members(familyOf(name));
-  if (isJob && jobs.list().some((job) => name === job.name || name === job.family)) {
+  const members = /^[\w.-]+$/.test(name) ? jobs.members(familyOf(name)) : undefined;
+  if (members?.some((job) => name === job.name || name === job.family)) {
     return listRuns(session, name, 1)[0];
   }
   warnIfPending(session);

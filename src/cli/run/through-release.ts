@@ -13,11 +13,15 @@ export async function throughRelease(
   job?: string,
 ): Promise<Result> {
   const { output, signal } = session;
-  const { rig, jobs } = session.at(release);
-  const service = job !== undefined && runsInContainer(rig, jobs.job(job)) ? job : undefined;
+  const service = job === undefined ? undefined : serviceOf(session.at(release), job);
   const where = service === undefined ? "" : ", in its container";
   output.log(styled("dim", `through the installed release ${shortCommit(release.commit)}${where}`));
   const command = releaseCommand(release, [...words, ...(output.json ? ["--json"] : [])], service);
   const exit = await machineOf(session).handOver(command, { signal, env: RELEASE_VALUES });
   return { ...HANDED_OVER, exit };
+}
+
+/** A job's Compose service, if its runner is in a container. */
+export function serviceOf({ rig, jobs }: Session, job: string): string | undefined {
+  return runsInContainer(rig, jobs.job(job)) ? job : undefined;
 }
