@@ -1,5 +1,5 @@
 import { execa } from "execa";
-import { Fault } from "../core/errors.ts";
+import { codeOf, Fault } from "../core/errors.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { clip, oneLine } from "../core/text.ts";
 import type { Folder } from "../store/folder.ts";
@@ -34,7 +34,8 @@ export async function git(
     "core.quotePath": "false",
     ...options.settings,
   });
-  const result = await execa("git", words, {
+  signal.throwIfAborted();
+  const child = execa("git", words, {
     cwd: options.cwd ?? "/",
     env: {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => INHERITED.test(name))),
@@ -54,8 +55,12 @@ export async function git(
     extendEnv: false,
     input: options.input ?? "",
     reject: false,
-    cancelSignal: signal,
+    // In a group of its own, so that its helpers can be ended with it.
+    detached: true,
   });
+  const stop = (): void => endGroup(child.pid);
+  signal.addEventListener("abort", stop);
+  const result = await child.finally(() => signal.removeEventListener("abort", stop));
   signal.throwIfAborted();
   if (!result.failed || (options.mayExitWith && result.exitCode === options.mayExitWith))
     return result.stdout;
@@ -65,4 +70,12 @@ export async function git(
   throw new Fault(
     `git ${verb} failed: ${clip(oneLine(secrets.maskError(result.stderr || (result.shortMessage ?? ""))), 400)}`,
   );
+}
+
+function endGroup(pid: number | undefined): void {
+  try {
+    if (pid !== undefined) process.kill(-pid, "SIGTERM");
+  } catch (error) {
+    if (codeOf(error) !== "ESRCH") throw error;
+  }
 }

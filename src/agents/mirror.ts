@@ -11,7 +11,9 @@ import { type Listing, MODES } from "./tree.ts";
 const ATTRIBUTES = "* -text -eol -ident -filter -working-tree-encoding !diff\n";
 /** Any other failure to fetch or push is taken for the network's, or the forge's. */
 const LASTING =
-  /Authentication failed|could not read Username|not found|couldn't find remote ref|error: 40[0-4]|rejected\]|Permission to .* denied/;
+  /Authentication failed|could not read Username|not found|not our ref|error: (30\d|40[0-4])|rejected\]|Permission to .* denied/;
+const DIVERGED = /\[rejected\]/;
+const LONGEST_SILENCE_SECONDS = 60;
 
 /**
  * A bare clone that no agent ever sees, kept between runs. An agent's files reach it only as bytes
@@ -151,16 +153,31 @@ export class Mirror {
     const settings = {
       "http.extraHeader": `Authorization: Basic ${login}`,
       "http.followRedirects": "false",
+      "http.lowSpeedLimit": "1",
+      "http.lowSpeedTime": String(LONGEST_SILENCE_SECONDS),
+      "advice.pushUpdateRejected": "false",
     };
     try {
       return await this.git(words, { settings });
     } catch (error) {
-      if (!(error instanceof Fault) || this.access.signal.aborted) throw error;
-      throw new Fault(error.message, {
-        passing: !error.general && !LASTING.test(error.message),
-        general: true,
-      });
+      throw error instanceof Fault && !error.general ? this.explain(error) : error;
     }
+  }
+
+  /** Whatever goes wrong on the way to the forge, a timeout too, is no fault of the issue's. */
+  private explain({ message }: Fault): Fault {
+    const { name, token } = this.repo;
+    const general = true;
+    if (this.access.signal.aborted)
+      return new Fault(`git was still waiting for ${name} when time ran out`, {
+        general,
+        passing: true,
+      });
+    if (!LASTING.test(message)) return new Fault(message, { general, passing: true });
+    const advice = DIVERGED.test(message)
+      ? "The branch has other commits. Delete it, and run: cronrig outbox retry"
+      : `Check the repo's name, and what ${token} may do`;
+    return new Fault(`${message.replace(/\.$/, "")}. ${advice}`, { general });
   }
 
   private git(words: string[], options: GitOptions = {}): Promise<string> {

@@ -8,7 +8,7 @@ const LONGEST_BODY = 30_000;
 const WORD_JOINER = "\u2060";
 
 export function plainTitle(text: string): string {
-  return unlinked(clip(oneLine(text), LONGEST_TITLE));
+  return clip(unlinked(oneLine(text)), LONGEST_TITLE);
 }
 
 export function plainMarkdown(text: string): string {

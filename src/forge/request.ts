@@ -42,9 +42,9 @@ export async function request<Body>(
       visit(http, {
         url,
         method: json ? "POST" : "GET",
-        body: json && JSON.stringify(json),
+        body: json && asciiJson(json),
         headers: {
-          accept: "application/json",
+          accept: repo.type === "github" ? "application/vnd.github+json" : "application/json",
           ...(json && { "content-type": "application/json" }),
         },
         privateHeaders: { authorization: `Bearer ${secrets.get(repo.token)}` },
@@ -58,17 +58,28 @@ export async function request<Body>(
     );
     if (reply.status === 404 && mayBeAbsent) return { body: undefined, next: undefined };
     if (reply.status >= 300) throw refusal(repo, reply, clock.now());
+    // A redirect can turn a write into a read, which succeeds and makes nothing.
+    if (json && reply.status !== 201)
+      throw new Fault(`${repo.name} answered a write with ${reply.status}. Check the repo's name`);
     // A forge behind a proxy may not know its own address, so only the query is taken from it.
     const next = /<[^>?]*(\?[^>]*)>; *rel="next"/.exec(reply.headers.link ?? "")?.[1];
     return { body: parse<Body>(repo, reply), next };
   } catch (error) {
-    if (!(error instanceof Fault) || connection.signal.aborted) throw error;
+    if (!(error instanceof Fault)) throw error;
     throw new Fault(secrets.maskError(error.message), {
       passing: error.passing,
       retryAfterMs: error.retryAfterMs,
       general: true,
     });
   }
+}
+
+/** Gitea 1.25 garbles a character whose bytes fall across the end of its read buffer. */
+export function asciiJson(value: object): string {
+  return JSON.stringify(value).replace(
+    /[^ -~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 function apiOf({ type, url }: Repo): string {

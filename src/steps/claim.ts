@@ -1,5 +1,6 @@
 import type { Issue } from "../core/agent.ts";
 import { listOf, NUMBER, objectOf, TEXT } from "../core/shape.ts";
+import { plural } from "../core/text.ts";
 import type { Repo } from "../rig/repos.ts";
 import type { StepContext } from "./context.ts";
 import { defineKind } from "./kind.ts";
@@ -18,7 +19,12 @@ export const claim = defineKind(
     required: ["repo", "label"],
     properties: {
       repo: REPO_KEY,
-      label: { type: "string", minLength: 1, description: "Only issues that have this label." },
+      label: {
+        type: "string",
+        pattern: "^[^,]+$",
+        patternErrorMessage: "one label, with no comma",
+        description: "Only issues that have this label.",
+      },
       attempts: {
         type: "integer",
         minimum: 1,
@@ -31,6 +37,7 @@ export const claim = defineKind(
     const repo = checkRepo(args.repo, checker);
     const label = checker.at("label").fixed(args.label);
     if (!repo || label === undefined) return undefined;
+    const { attempts = ATTEMPTS } = args;
     return {
       shape: objectOf({
         number: NUMBER,
@@ -41,10 +48,16 @@ export const claim = defineKind(
         url: TEXT,
       }),
       async run(_, context) {
-        const issue = await context.once([repo.url, repo.name, label], () =>
-          take(repo, label, args.attempts ?? ATTEMPTS, context),
+        const { issue, exhausted } = await context.once([repo.url, repo.name, label], () =>
+          take(repo, label, attempts, context),
         );
-        if (issue) context.note(`#${issue.number} ${issue.title}`);
+        if (exhausted.length > 0) {
+          context.warn(
+            `gave up on ${repo.name}#${exhausted.join(", #")} after ${plural(attempts, "failed run")}. ` +
+              `For a fresh start, take the label "${label}" off until the next poll has run`,
+          );
+        }
+        context.note(issue ? `#${issue.number} ${issue.title}` : "none is free");
         return issue;
       },
     };
@@ -56,7 +69,7 @@ async function take(
   label: string,
   attempts: number,
   context: StepContext,
-): Promise<Issue | null> {
+): Promise<{ issue: Issue | null; exhausted: number[] }> {
   const { branchFor, Forge } = await import("../forge/forge.ts");
   const { http, secrets, clock } = context.outside;
   const forge = new Forge(repo, { http, secrets, clock, signal: context.signal });
@@ -71,8 +84,5 @@ async function take(
     // The forge remembers even what a reset root has forgotten.
     async (number) => (await forge.findPull(branchFor(number))) !== undefined,
   );
-  context.note(
-    exhausted.length > 0 ? `none is free; given up on #${exhausted.join(", #")}` : "none is free",
-  );
-  return issues.find(({ number }) => number === issue) ?? null;
+  return { issue: issues.find(({ number }) => number === issue) ?? null, exhausted };
 }

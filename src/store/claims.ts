@@ -2,6 +2,8 @@
 // as its run is open, so the run's outcome, whatever that is, releases it in the same commit.
 import type { IssueChoice, IssueWish } from "../core/agent.ts";
 import { prettyJson } from "../core/json.ts";
+import type { RunRecord } from "../core/run.ts";
+import { mapValues } from "../core/shape.ts";
 import { commit } from "./commit.ts";
 import type { Folder } from "./folder.ts";
 import { openRuns } from "./open-runs.ts";
@@ -10,78 +12,88 @@ import { readRun } from "./runs.ts";
 
 export interface Claim {
   label: string;
-  /** Earlier runs that failed on it. */
+  /** Runs that have failed on it. */
   failures: number;
-  /** The latest run to take it up, or null once it is known to need no more. */
-  run: string | null;
+  /** The run that has it. */
+  run?: string;
+  /** It needs no further run. */
+  done?: true;
+  /** The run that was told that its attempts are used up. */
+  told?: string;
 }
 
 type Wish = IssueWish & { run: string };
 type Claims = Record<string, Claim>;
 
-/** The issue that this run has already, or else the free one that has failed least. */
-export function choose(root: Folder, { repo, run, issues, attempts }: Wish): IssueChoice {
-  const claims = readClaims(root, repo);
-  const open = new Set(openRuns(root).map(({ id }) => id));
-  const free = issues.flatMap((issue) => {
-    const failures = claims[issue]?.run === run ? -1 : failuresOf(root, claims[issue], open);
-    return failures === undefined ? [] : [{ issue, failures }];
-  });
-  return {
-    issue: free
-      .filter(({ failures }) => failures < attempts)
-      .sort((a, b) => a.failures - b.failures)[0]?.issue,
-    exhausted: free.filter(({ failures }) => failures >= attempts).map(({ issue }) => issue),
-  };
+/** What `claim` would give, with nothing written. */
+export function choose(root: Folder, wish: Wish): IssueChoice {
+  return decide(currentClaims(root, wish), wish).choice;
 }
 
-/** As `choose`, but in a commit, so that no two runs get one issue. */
+/** In a commit, so that no two runs get one issue. Only one run hears of an exhausted issue. */
 export function claim(root: Root, wish: Wish): IssueChoice {
-  let choice = choose(root, wish);
-  update(root, wish.repo, (claims) => {
-    choice = choose(root, wish);
-    const open = new Set(openRuns(root).map(({ id }) => id));
-    // Taking an issue's label off, and putting it on again later, gives it a fresh start.
-    const stays = ([issue, each]: [string, Claim]): boolean =>
-      each.label !== wish.label || wish.issues.includes(Number(issue)) || isHeld(root, each, open);
-    const kept: Claims = Object.fromEntries(Object.entries(claims).filter(stays));
-    const { issue } = choice;
-    if (issue === undefined || claims[issue]?.run === wish.run) return kept;
-    return {
-      ...kept,
-      [issue]: {
-        label: wish.label,
-        failures: failuresOf(root, claims[issue], open) ?? 0,
-        run: wish.run,
-      },
-    };
+  let choice: IssueChoice = { issue: undefined, exhausted: [] };
+  update(root, wish.repo, () => {
+    const decided = decide(currentClaims(root, wish), wish);
+    choice = decided.choice;
+    return decided.claims;
   });
   return choice;
 }
 
 /** For an issue that turns out to have its pull request already. */
 export function settleClaim(root: Root, { repo, label }: Wish, issue: number): void {
-  update(root, repo, (claims) => ({ ...claims, [issue]: { label, failures: 0, run: null } }));
+  const done: Claim = { label, failures: 0, done: true };
+  update(root, repo, () => ({ ...readClaims(root, repo), [issue]: done }));
 }
 
-/** Undefined if the issue is not free: a run has it, or has dealt with it. */
-function failuresOf(root: Folder, claim: Claim | undefined, open: Set<string>): number | undefined {
-  if (!claim) return 0;
-  if (claim.run === null || isHeld(root, claim, open)) return undefined;
-  const run = readRun(root, claim.run);
-  if (run?.outcome === "committed" || run?.outcome === "skipped") return undefined;
-  return claim.failures + (run?.general ? 0 : 1);
+/** The issue that this run has already, or else the free one that has failed least. */
+function decide(before: Claims, wish: Wish): { choice: IssueChoice; claims: Claims } {
+  const { label, run, issues, attempts } = wish;
+  const claims = { ...before };
+  const of = (issue: number): Claim => before[issue] ?? { label, failures: 0 };
+  const free = issues.filter((each) => of(each).run === undefined && !of(each).done);
+
+  const exhausted = free.filter(
+    (each) => of(each).failures >= attempts && (of(each).told ?? run) === run,
+  );
+  for (const each of exhausted) claims[each] = { ...of(each), told: run };
+
+  const [next] = free
+    .filter((each) => of(each).failures < attempts)
+    .sort((a, b) => of(a).failures - of(b).failures);
+  const issue = issues.find((each) => of(each).run === run) ?? next;
+  if (issue !== undefined) claims[issue] = { label, failures: of(issue).failures, run };
+  return { choice: { issue, exhausted }, claims };
 }
 
-function isHeld(root: Folder, { run }: Claim, open: Set<string>): boolean {
-  return run !== null && (open.has(run) || readRun(root, run)?.outcome === "waiting");
+/** With the outcomes of ended runs taken in, so that a claim outlives its run's record. */
+function currentClaims(root: Folder, { repo, label, issues }: Wish): Claims {
+  const open = new Set(openRuns(root).map(({ id }) => id));
+  const claims = mapValues(readClaims(root, repo), (each) =>
+    each.run === undefined || open.has(each.run) ? each : after(readRun(root, each.run), each),
+  );
+  // Taking an issue's label off, and putting it on again later, gives it a fresh start.
+  const stays = ([issue, each]: [string, Claim]): boolean =>
+    each.run !== undefined || each.label !== label || issues.includes(Number(issue));
+  return Object.fromEntries(Object.entries(claims).filter(stays));
 }
 
-function update(root: Root, repo: string, change: (claims: Claims) => Claims): void {
+function after(run: RunRecord | undefined, held: Claim): Claim {
+  const { label, failures } = held;
+  if (run?.outcome === "waiting") return held;
+  // Only a run whose steps came to an end has `decisions`. One that was cut off, and then skipped
+  // for a pause, has not dealt with its issue.
+  if (run?.outcome === "skipped" && !run.decisions) return { label, failures };
+  if (run?.outcome === "committed" || run?.outcome === "skipped")
+    return { label, failures, done: true };
+  return { label, failures: failures + (run?.general ? 0 : 1) };
+}
+
+function update(root: Root, repo: string, changed: () => Claims): void {
   commit(root, () => {
-    const claims = readClaims(root, repo);
-    const content = prettyJson(change(claims));
-    if (content === prettyJson(claims)) return undefined;
+    const content = prettyJson(changed());
+    if (content === prettyJson(readClaims(root, repo))) return undefined;
     return { cause: "claim", changes: [{ kind: "write", path: pathOf(repo), content }] };
   });
 }
