@@ -11,6 +11,7 @@ import { backup } from "./goals/backup.ts";
 import { each } from "./goals/each.ts";
 import { exec } from "./goals/exec.ts";
 import { fire } from "./goals/fire.ts";
+import { commits, fleet } from "./goals/fleet.ts";
 import { history } from "./goals/history.ts";
 import { jobs } from "./goals/jobs.ts";
 import { rehearse } from "./goals/rehearse.ts";
@@ -41,6 +42,8 @@ const GOALS: Record<string, Goal> = {
   tail,
   exec,
   timer,
+  commits,
+  fleet,
 };
 const PAGE = join(PACKAGE_DIR, "docs/performance.md");
 const FIGURES = /(?<=<!-- figures -->\n)[^]*(?=<!-- \/figures -->)/;

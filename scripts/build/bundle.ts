@@ -10,6 +10,7 @@ const HEAVY_LIBRARIES = [
   "http-proxy-agent",
   "https-proxy-agent",
   "dockerode",
+  "tar-stream",
   "feedsmith",
   "htmlparser2",
   "@nats-io/transport-node",

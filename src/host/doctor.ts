@@ -37,6 +37,7 @@ export async function readiness(machine: Machine, rig: Rig, jobs: Job[]): Promis
     ...(rig.runtime === "docker" || sandbox === "docker" ? [daemon(machine)] : []),
     ...(rig.runtime === "docker" ? [compose(machine)] : []),
     ...(sandbox === "bubblewrap" ? [bubblewrap(machine)] : []),
+    ...(sandbox === "slurm" ? [slurm(machine, rig.sandbox.partition)] : []),
   ];
   return [
     ...secrets(machine, rig, jobs),
@@ -151,6 +152,18 @@ async function bubblewrap(machine: Machine): Promise<Finding> {
   ]);
   const fix = "As root, run: apt-get install bubblewrap";
   return finding("sandbox", ok, "bubblewrap works", `bubblewrap does not work (${error})`, fix);
+}
+
+async function slurm(machine: Machine, partition: string | undefined): Promise<Finding> {
+  const only = partition === undefined ? [] : [`--partition=${partition}`];
+  const { ok, output, error } = await machine.try(["sinfo", "--noheader", "--format=%N", ...only]);
+  return finding(
+    "sandbox",
+    ok && output !== "",
+    `Slurm has the nodes ${output}`,
+    ok ? "Slurm has no nodes in that partition" : `Slurm does not answer (${error})`,
+    "Install slurm-client, and check sandbox.partition against: sinfo",
+  );
 }
 
 function userName(uid: number): string {

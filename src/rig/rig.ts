@@ -83,7 +83,7 @@ export function loadRig(dir: string, profile: string | undefined, problems: Prob
     mounts: file.mounts ?? {},
     channels: checkChannels(file, value, place),
     repos: checkRepos(file.repos ?? {}, file.channels ?? {}, place.at("repos")),
-    sandbox: sandboxSettings(file.sandbox, file.runtime),
+    sandbox: sandboxSettings(file.sandbox, file.runtime, place.at("sandbox")),
     backup: checkBackup(file.backup, place.at("backup")),
     library,
   };

@@ -18,6 +18,8 @@ export async function openSandbox(
   switch (type) {
     case "bubblewrap":
       return (await import("./bubblewrap.ts")).bubblewrap(env, lend);
+    case "slurm":
+      return (await import("./slurm/slurm.ts")).slurm(env, rig.sandbox);
     case "docker":
       return (await import("./container.ts")).containers({
         socket: `/run/user/${process.getuid?.()}/docker.sock`,

@@ -68,7 +68,7 @@ net.createServer((near) => stream.pipeline(near, net.connect(file), near, () => 
 /** A shell as the first process of a namespace. All in there ends with it, and it with us. */
 async function boot(before: string[], spaces: string[], script: string, args: string[]) {
   const unshare = ["unshare", "--mount", "--pid", "--fork", "--kill-child", ...spaces];
-  const [program, ...words] = [...before, ...unshare, "bash", "-ec", script, "bash", ...args];
+  const [program = "", ...words] = [...before, ...unshare, "bash", "-ec", script, "bash", ...args];
   const child = execa(program, words, {
     env: { PATH: "/usr/sbin:/usr/bin" },
     extendEnv: false,
@@ -112,7 +112,15 @@ export async function startCluster() {
         pipeline(near, connect(Number(port), "127.0.0.1"), near, () => undefined);
       });
       await once(outer.listen(file).unref(), "listening");
-      const [program, ...words] = [...enter, "--pid", process.execPath, "-e", RELAY, port, file];
+      const [program = "", ...words] = [
+        ...enter,
+        "--pid",
+        process.execPath,
+        "-e",
+        RELAY,
+        port,
+        file,
+      ];
       await once(execa(program, words, { reject: false }).stdout, "data");
       return url;
     },
