@@ -1,8 +1,8 @@
 import type { RequestPermissionRequest, RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import type { Ruling } from "../core/agent.ts";
 import { sha256 } from "../core/hash.ts";
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
-import { grouped } from "../core/text.ts";
 
 const LONGEST_UNSAID = 4096;
 const LONGEST_KIND = 32;
@@ -11,12 +11,15 @@ const LONGEST_KIND = 32;
 export class Minutes {
   /** A request need name only its tool call, whose kind an earlier update gave. */
   private readonly kinds = new Map<string, string>();
-  private readonly rulings = new Map<string, number>();
+  /** Each is bounded, so that an agent cannot fill the disk by asking. */
+  private requests = 0;
+  private refusals = 0;
   private unsaid = "";
 
   constructor(
     private readonly allow: string[],
     private readonly say: (text: string) => void,
+    private readonly ruled: (ruling: Ruling) => void,
   ) {}
 
   notification({ params }: JsonObject): void {
@@ -38,20 +41,16 @@ export class Minutes {
   rule({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
     const kind = toolCall.kind ?? this.kinds.get(sha256(toolCall.toolCallId)) ?? "other";
     // An "always" would let later calls pass unasked, and unrecorded.
-    const yes = this.allow.includes(kind) && options.find(({ kind }) => kind === "allow_once");
+    const allowed = this.allow.includes(kind) && (this.requests += 1) <= LIMITS.items;
+    const yes = allowed && options.find(({ kind }) => kind === "allow_once");
     const option = yes || options.find(({ kind }) => kind === "reject_once");
-    const ruling = `${yes ? "allowed" : "refused"} ${kind}`;
-    this.rulings.set(ruling, (this.rulings.get(ruling) ?? 0) + 1);
-    this.note(`${ruling}: ${toolCall.title ?? toolCall.toolCallId}`);
+    const title = toolCall.title ?? toolCall.toolCallId;
+    this.note(`${yes ? "allowed" : "refused"} ${kind}: ${title}`);
+    // The transcript can lose its middle, and an agent can print lines that look like these.
+    if (yes || (this.refusals += 1) <= LIMITS.items)
+      this.ruled({ kind, title, allowed: Boolean(yes) });
     if (!option) return { outcome: { outcome: "cancelled" } };
     return { outcome: { outcome: "selected", optionId: option.optionId } };
-  }
-
-  /** A long transcript loses its middle, so its end counts the rulings again. */
-  close(): void {
-    this.flush();
-    const counts = [...this.rulings].map(([ruling, count]) => `${ruling} ${grouped(count)}`);
-    if (counts.length > 0) this.note(`requests: ${counts.join(", ")}`);
   }
 
   /** Text comes a token at a time, and each piece that is said costs a write to the journal. */
@@ -64,7 +63,7 @@ export class Minutes {
     this.hear(`\n[${text}]\n`);
   }
 
-  private flush(): void {
+  flush(): void {
     const text = this.unsaid;
     this.unsaid = "";
     if (text !== "") this.say(text);

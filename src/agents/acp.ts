@@ -19,9 +19,13 @@ type Brief = NonNullable<Assignment["acp"]>;
 const LONGEST_QUOTE = 300;
 
 /** Gives an agent one prompt, and answers what it asks until its turn ends. */
-export function converse(brief: Brief, say: (text: string) => void): NonNullable<Task["talk"]> {
+export function converse(
+  brief: Brief,
+  say: (text: string) => void,
+  ruled: Assignment["ruled"],
+): NonNullable<Task["talk"]> {
   return async (stdin, stdout) => {
-    const minutes = new Minutes(brief.allow, say);
+    const minutes = new Minutes(brief.allow, say, ruled);
     const heard = Readable.from(exchanges(stdout, minutes));
     const stream = ndJsonStream(
       Writable.toWeb(stdin),
@@ -35,7 +39,7 @@ export function converse(brief: Brief, say: (text: string) => void): NonNullable
       // An agent that is cut off for flooding dies of it, and the SDK may see that first.
       throw faultOf(heard.errored instanceof Fault ? heard.errored : error);
     } finally {
-      minutes.close();
+      minutes.flush();
     }
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Assignment, FileChange, Handiwork } from "../core/agent.ts";
+import type { Assignment, FileChange, Handiwork, Ruling } from "../core/agent.ts";
 import { fitsArgument } from "../core/argument.ts";
 import { asFault, Fault } from "../core/errors.ts";
 import { own } from "../core/json.ts";
@@ -95,7 +95,9 @@ async function supervise(
     CRONRIG_RESULT: `${INSIDE.io}/result.json`,
   };
   checkVariables(env);
-  const talk = acp && (await import("./acp.ts")).converse(acp, transcript.add);
+  const ruled = (ruling: Ruling): void =>
+    assignment.ruled({ ...ruling, title: clip(oneLine(secrets.mask(ruling.title)), 300) });
+  const talk = acp && (await import("./acp.ts")).converse(acp, transcript.add, ruled);
 
   let end = "";
   const code = await sandbox

@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import { LIMITS } from "../core/limits.ts";
-import type { Secrets } from "../core/secrets.ts";
+import { type Secrets, spellingsOf } from "../core/secrets.ts";
 import { grouped } from "../core/text.ts";
 
 const TAIL_LENGTH = 64 * 1024;
@@ -85,6 +85,3 @@ export class Transcript {
 }
 
 /** The forms in which a secret is masked: as it is, in a URL, and in JSON. */
-function spellingsOf(value: string): string[] {
-  return [value, encodeURIComponent(value), JSON.stringify(value).slice(1, -1)];
-}

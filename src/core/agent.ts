@@ -22,6 +22,15 @@ export interface Assignment {
   signal: AbortSignal;
   /** Takes its transcript, piece by piece, already masked and capped. */
   record: (text: string) => void;
+  /** Takes each answer to a request for permission. */
+  ruled: (ruling: Ruling) => void;
+}
+
+export interface Ruling {
+  /** Of tool. */
+  kind: string;
+  title: string;
+  allowed: boolean;
 }
 
 export type Handiwork = {

@@ -1,4 +1,4 @@
-import type { PullRequest } from "./agent.ts";
+import type { PullRequest, Ruling } from "./agent.ts";
 import type { Json } from "./json.ts";
 import type { ModelSettings, Tokens, Turn } from "./model.ts";
 
@@ -122,13 +122,16 @@ export interface Proposal {
   messages: Outgoing[];
 }
 
+/** What an agent printed, or what it asked leave for. */
+export type Testimony = { type: "transcript"; text: string } | ({ type: "permission" } & Ruling);
+
 export type JournalEntry =
   /** `replaces` is the ledger number of the outcome that the run had when it was taken up. */
   | { type: "attempt"; number: number; replaces?: number }
   | CallEntry
   | ResultEntry
   | SawEntry
-  | { type: "transcript"; place: string; text: string }
+  | ({ place: string } & Testimony)
   | ({ type: "message" } & Outgoing)
   | { type: "step"; place: string; kind: string; detail: string }
   | ({ type: "decision"; proposal: Json } & Decision)

@@ -6,3 +6,8 @@ export interface Secrets {
   /** As `mask`, for an error's words, where even a very short value is replaced. */
   maskError(text: string): string;
 }
+
+/** The forms in which a value turns up: as it is, in an address, and in JSON. */
+export function spellingsOf(value: string): string[] {
+  return [value, encodeURIComponent(value), JSON.stringify(value).slice(1, -1)];
+}

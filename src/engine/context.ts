@@ -1,7 +1,7 @@
 import type { IssueChoice, IssueWish, Patch } from "../core/agent.ts";
 import { Fault } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
-import type { Outgoing } from "../core/run.ts";
+import type { Outgoing, Testimony } from "../core/run.ts";
 import type { Bookmarks, Branch, Files, Outside, Request, StepContext } from "../steps/context.ts";
 import { Stop } from "../steps/context.ts";
 import { Refusal } from "../steps/stop.ts";
@@ -71,8 +71,8 @@ export class Context implements StepContext {
     this.detail = detail;
   }
 
-  transcribe(text: string): void {
-    this.attempt.memory.write({ type: "transcript", place: this.place, text });
+  transcribe(testimony: Testimony): void {
+    this.attempt.memory.write({ ...testimony, place: this.place });
   }
 
   warn(problem: string): void {

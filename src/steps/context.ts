@@ -2,7 +2,7 @@ import type { Agent, IssueChoice, IssueWish, Patch } from "../core/agent.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Http } from "../core/http.ts";
 import type { Json } from "../core/json.ts";
-import type { Outgoing } from "../core/run.ts";
+import type { Outgoing, Testimony } from "../core/run.ts";
 import type { Secrets } from "../core/secrets.ts";
 import type { Schema } from "../rig/schema.ts";
 
@@ -36,8 +36,8 @@ export interface StepContext {
   decide(decision: { approved: boolean; reason: string; proposal: Json }): void;
   /** Says in a few words what the step did, for the terminal and for `show`. */
   note(detail: string): void;
-  /** Keeps a piece of an agent's output in the journal. */
-  transcribe(text: string): void;
+  /** Keeps something of an agent's doings in the journal, at once. */
+  transcribe(testimony: Testimony): void;
   /** The run goes on, but someone must hear of this: it shows in `status`, and is alerted. */
   warn(problem: string): void;
 

@@ -132,7 +132,7 @@ interface Terms {
 
 /** Whatever would fail the step must fail it here, so that the journal keeps only sound work. */
 async function assign(
-  order: Omit<Assignment, "env" | "signal" | "record">,
+  order: Omit<Assignment, "env" | "signal" | "record" | "ruled">,
   { plain, secrets, timeoutMs, schema }: Terms,
   step: StepContext,
 ): Promise<Handiwork> {
@@ -147,7 +147,8 @@ async function assign(
         return { ...plain, ...Object.fromEntries(revealed) };
       },
       signal,
-      record: (text) => step.transcribe(text),
+      record: (text) => step.transcribe({ type: "transcript", text }),
+      ruled: (ruling) => step.transcribe({ type: "permission", ...ruling }),
     }),
   );
   resultOf(made, schema);

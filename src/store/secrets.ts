@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Fault, unlessAbsent } from "../core/errors.ts";
-import type { Secrets } from "../core/secrets.ts";
+import { type Secrets, spellingsOf } from "../core/secrets.ts";
 import { replaceFile } from "./replace-file.ts";
 
 /** A shorter value, such as a local server's dummy key, would be found in ordinary text. */
@@ -22,7 +22,7 @@ export class SecretStore implements Secrets {
     if (!value) {
       throw new Fault(`the secret ${name} is not set. Store it with: cronrig secret set ${name}`);
     }
-    const forms = [value, encodeURIComponent(value), JSON.stringify(value).slice(1, -1)];
+    const forms = spellingsOf(value);
     const spellings = new Map([...this.spellings, ...forms.map((form) => [form, name] as const)]);
     this.spellings = [...spellings].sort(([a], [b]) => b.length - a.length);
     return value;

@@ -102,8 +102,9 @@ function inContainer(rig: Rig, job: Job): Section {
 /** As near to the container's walls as a user unit can come. `root` is a link in the release. */
 function onHost(rig: Rig, job: Job): Section {
   const runner = { ExecStart: `/bin/sh ./cronrig fire ${job.name}`, ...RESTRAINTS };
-  // Its agents get walls of their own, which cannot be built from inside these.
-  if (job.needs.sandbox) return runner;
+  // Its agents get walls of their own, which cannot be built from inside these. Under
+  // bubblewrap they share the runner's limits, which leave the machine enough to go on.
+  if (job.needs.sandbox) return { ...runner, MemoryMax: "75%", TasksMax: "4096" };
   return {
     ...runner,
     PrivateUsers: "yes",

@@ -21,12 +21,13 @@ async function runAgent(acp: object, more: object = {}) {
   return {
     run: JSON.parse(stdout),
     out: rig.state("out.json"),
+    journal: (await rig.json("show work")).journal,
     transcript: transcriptOf(rig.root),
   };
 }
 
 test("requests are answered from the list, once each, and journalled", async () => {
-  const { out, transcript } = await runAgent({ text: "ask", allow: ["edit"] });
+  const { out, transcript, journal } = await runAgent({ text: "ask", allow: ["edit"] });
   const [yes, no] = ["the allow_once", "the reject_once"];
   expect(JSON.parse(out!)).toEqual([yes, yes, no, no, "cancelled", -32601]);
   expect(transcript.split(/\n+/).filter(Boolean)).toEqual([
@@ -36,8 +37,10 @@ test("requests are answered from the list, once each, and journalled", async () 
     "[refused execute: Build]",
     "[refused other: d]",
     "[refused edit: e]",
-    "[requests: allowed edit 2, refused execute 1, refused other 1, refused edit 1]",
   ]);
+  const rulings = journal.filter(({ type }: { type: string }) => type === "permission");
+  expect(rulings).toMatchObject([true, true, false, false, false].map((allowed) => ({ allowed })));
+  expect(JSON.stringify(rulings)).not.toContain(KEY);
   expect(transcript).not.toContain(KEY);
 });
 

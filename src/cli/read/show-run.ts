@@ -67,6 +67,10 @@ function entryText(entry: Stamped): Text[] {
       return callText(entry);
     case "transcript":
       return section(`${entry.place} printed`, entry.text);
+    case "permission":
+      return [
+        `${entry.place} was ${entry.allowed ? "allowed" : "refused"} ${entry.kind}: ${entry.title}`,
+      ];
     case "message":
       return [messageText(entry)];
     case "error":
