@@ -69,7 +69,8 @@ async function swapAgents() {
   expect(JSON.stringify(model.requests[0].body)).toContain("It is in the heading.");
   expect(JSON.stringify(model.requests[1].body)).toContain("# Teh app");
   expect(model.requests[0].headers.authorization).toBe("Bearer the-key-of-the-model");
-  expect(JSON.stringify(run.journal)).toContain("The typo is mended.");
+  const { journal } = await rig.json(["show", run.id]);
+  expect(JSON.stringify(journal)).toContain("The typo is mended.");
 }
 
 function documentedStep() {
