@@ -52,5 +52,6 @@ export default defineConfig(
     languageOptions: { globals: { process: "readonly", console: "readonly" } },
   },
   { files: ["test/**"], rules: { "@typescript-eslint/no-non-null-assertion": "off" } },
+  { rules: { "no-duplicate-imports": "error" } },
   layers,
 );

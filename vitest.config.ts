@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -10,6 +11,9 @@ export default defineConfig({
           name: "quick",
           include: ["test/**/*.test.ts"],
           exclude: ["test/real/**"],
+          // Much of their time is spent waiting, for locks to go stale and for retries.
+          maxWorkers: availableParallelism() + 1,
+          sequence: { groupOrder: 0 },
           testTimeout: 60_000,
         },
       },
@@ -21,6 +25,7 @@ export default defineConfig({
           testTimeout: 300_000,
           hookTimeout: 900_000,
           fileParallelism: false,
+          sequence: { groupOrder: 1 },
         },
       },
     ],

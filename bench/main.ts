@@ -1,11 +1,6 @@
 // npm run bench [-- NAME… | --cpu | --write]. docs/performance.md gives the method.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { startSampleModel } from "../scripts/build/sample-rig.ts";
 import { messageOf } from "../src/core/errors.ts";
-import { PACKAGE_DIR } from "../src/core/package.ts";
 import { suggest } from "../src/core/text.ts";
 import { backup } from "./goals/backup.ts";
 import { each } from "./goals/each.ts";
@@ -18,12 +13,12 @@ import { rehearse } from "./goals/rehearse.ts";
 import { resume } from "./goals/resume.ts";
 import { scale } from "./goals/scale.ts";
 import { steps } from "./goals/steps.ts";
-import { survey } from "./goals/survey.ts";
 import { tail } from "./goals/tail.ts";
 import { timer } from "./goals/timer.ts";
 import { unseen } from "./goals/unseen.ts";
 import { validate } from "./goals/validate.ts";
-import { Bench } from "./harness/bench.ts";
+import type { Bench } from "./harness/bench.ts";
+import { measured, publish } from "./harness/session.ts";
 import { type Goal, type Row, table } from "./harness/table.ts";
 
 const GOALS: Record<string, Goal> = {
@@ -36,54 +31,40 @@ const GOALS: Record<string, Goal> = {
   history,
   scale,
   backup,
-  survey,
   each,
   unseen,
   tail,
   exec,
   timer,
-  commits,
-  fleet,
 };
-const PAGE = join(PACKAGE_DIR, "docs/performance.md");
-const FIGURES = /(?<=<!-- figures -->\n)[^]*(?=<!-- \/figures -->)/;
+/** Their figures are in docs/fleets.md, so they run only by name. */
+const ALL: Record<string, Goal> = { ...GOALS, commits, fleet };
 
 async function main(): Promise<void> {
   const { values: flags, positionals: names } = parseArgs({
     options: { cpu: { type: "boolean" }, write: { type: "boolean" } },
     allowPositionals: true,
   });
-  const unknown = names.find((name) => !Object.hasOwn(GOALS, name));
-  if (unknown) throw new Error(`No goal is "${unknown}". ${suggest(unknown, Object.keys(GOALS))}`);
+  const unknown = names.find((name) => !Object.hasOwn(ALL, name));
+  if (unknown) throw new Error(`No goal is "${unknown}". ${suggest(unknown, Object.keys(ALL))}`);
   if (flags.write && names.length > 0) throw new Error("--write needs every goal. Name none");
 
-  const clock = flags.cpu ? "cpu" : "wall";
-  const chosen = Object.entries(GOALS).filter(([name]) => !names.length || names.includes(name));
-  const load = `Load average at the start: ${loadavg()[0]?.toFixed(1)}.`;
-  const rows = await measure(chosen, clock);
-  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model.trim()}`;
-  const caption = `${flags.cpu ? "CPU" : "Wall"} time, Node ${process.versions.node}, ${machine}.`;
-  const figures = `\n${caption} ${load}\n\n${table(rows)}\n\n`;
+  const chosen = Object.entries(names.length > 0 ? ALL : GOALS).filter(
+    ([name]) => names.length === 0 || names.includes(name),
+  );
+  const figures = await measured(flags.cpu ? "cpu" : "wall", (bench) => measure(chosen, bench));
   process.stdout.write(figures);
-
-  if (flags.write && !process.exitCode) {
-    const page = readFileSync(PAGE, "utf8").replace(FIGURES, () => figures);
-    writeFileSync(PAGE, page);
-  }
+  if (flags.write && !process.exitCode) publish("figures", figures);
 }
 
 /** A goal that cannot be measured fails the benchmark, but the others still report. */
-async function measure(goals: [string, Goal][], clock: "wall" | "cpu"): Promise<Row[]> {
-  const scratch = mkdtempSync(join(tmpdir(), "cronrig-bench-"));
-  const bench = new Bench(await startSampleModel(), scratch, clock);
+async function measure(goals: [string, Goal][], bench: Bench): Promise<string> {
   const rows: Row[] = [];
   for (const [name, goal] of goals) {
     console.error(`Measuring ${name}…`);
-    await goal(bench).then((measured) => rows.push(...measured), fail);
+    await goal(bench).then((found) => rows.push(...found), fail);
   }
-  bench.model.stop();
-  rmSync(scratch, { recursive: true, force: true });
-  return rows;
+  return table(rows);
 }
 
 function fail(error: unknown): void {

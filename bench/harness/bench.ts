@@ -11,6 +11,8 @@ const TIMEOUT_MS = 300_000;
 
 /** One Node process. */
 export interface Command {
+  /** Default: the one that runs the benchmark. */
+  node?: string;
   args: string[];
   env?: Record<string, string>;
   /** How often it must call the model. A process that skipped its work would look fast. */
@@ -79,7 +81,7 @@ export class Bench {
 
   private async launch(command: Command, killAtRequest: number) {
     const startMs = performance.now();
-    const child = spawn(process.execPath, ["--require", PROBE, ...command.args], {
+    const child = spawn(command.node ?? process.execPath, ["--require", PROBE, ...command.args], {
       cwd: this.scratch,
       // Nothing is inherited: no proxy, no tracing key, and no NODE_EXTRA_CA_CERTS to slow Node.
       env: { HOME: this.scratch, DO_NOT_TRACK: "1", LANGSMITH_TRACING: "false", ...command.env },

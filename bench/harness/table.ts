@@ -26,16 +26,19 @@ export function tenfold(
 
 const HEADINGS = ["Work", "cronrig", "Against", "Theirs", "Ratio", "Goal"];
 
-/** Markdown, padded so that it also reads well in a terminal. */
 export function table(rows: Row[]): string {
-  const body = rows.map(cellsOf);
-  const widths = HEADINGS.map((_, column) =>
-    Math.max(...[HEADINGS, ...body].map((cells) => cells[column]?.length ?? 0)),
+  return markdown(HEADINGS, rows.map(cellsOf));
+}
+
+/** Padded, so that it also reads well in a terminal. */
+export function markdown(headings: string[], body: string[][]): string {
+  const widths = headings.map((_, column) =>
+    Math.max(...[headings, ...body].map((cells) => cells[column]?.length ?? 0)),
   );
   const line = (cells: string[]): string =>
     `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`;
   const rule = widths.map((width) => "-".repeat(width));
-  return [HEADINGS, rule, ...body].map(line).join("\n");
+  return [headings, rule, ...body].map(line).join("\n");
 }
 
 function cellsOf({ work, ours, against, theirs, unit = "ms", most }: Row): string[] {

@@ -3,8 +3,15 @@ import { basename, join } from "node:path";
 import { PUBLISHED_SCHEMAS } from "../../src/check/formats.ts";
 import { PACKAGE_DIR } from "../../src/core/package.ts";
 import { type Bundle, bundleLauncher, bundleProgram } from "./bundle.ts";
-import { builtFiles, CACHE_DIR, DIST_DIR, EXECUTABLE, filesIn } from "./files.ts";
-import { SCHEMA_DIR, writeIfChanged } from "./files.ts";
+import {
+  builtFiles,
+  CACHE_DIR,
+  DIST_DIR,
+  EXECUTABLE,
+  filesIn,
+  SCHEMA_DIR,
+  writeIfChanged,
+} from "./files.ts";
 import { licencesOf } from "./licences.ts";
 import { moduleTypes } from "./types.ts";
 import { warmCache } from "./warm.ts";

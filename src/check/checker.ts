@@ -1,7 +1,15 @@
 import { isObject, type Json } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
-import { BOOLEAN, either, type Fields, listOf, mapValues, objectOf } from "../core/shape.ts";
-import { shapeOfValue, TEXT } from "../core/shape.ts";
+import {
+  BOOLEAN,
+  either,
+  type Fields,
+  listOf,
+  mapValues,
+  objectOf,
+  shapeOfValue,
+  TEXT,
+} from "../core/shape.ts";
 import type { Access, FilePolicy } from "../policy/files.ts";
 import type { HostPolicy } from "../policy/hosts.ts";
 import { readableGlob } from "../policy/reach.ts";
@@ -10,8 +18,13 @@ import type { Rig } from "../rig/rig.ts";
 import { compileSchema, type Schema } from "../rig/schema.ts";
 import type { Body, Checker, Needs, PlannedCall } from "../steps/kind.ts";
 import { isTrue, type Scope } from "../template/helpers.ts";
-import { constant, expression, type Template } from "../template/template.ts";
-import { textTemplate, valueTemplate } from "../template/template.ts";
+import {
+  constant,
+  expression,
+  type Template,
+  textTemplate,
+  valueTemplate,
+} from "../template/template.ts";
 import { checkBody } from "./body.ts";
 import type { JobSettings } from "./job.ts";
 import { FIXED_NAMES } from "./scope.ts";

@@ -64,7 +64,7 @@ export interface IssueWish {
 
 export interface IssueChoice {
   issue: number | undefined;
-  /** Those that have used up their attempts. */
+  /** Those that have only now used up their attempts. */
   exhausted: number[];
 }
 

@@ -2,8 +2,15 @@ import type { IssueChoice, IssueWish, Patch } from "../core/agent.ts";
 import { Fault } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import type { Outgoing, Testimony } from "../core/run.ts";
-import type { Bookmarks, Branch, Files, Outside, Request, StepContext } from "../steps/context.ts";
-import { Stop } from "../steps/context.ts";
+import {
+  type Bookmarks,
+  type Branch,
+  type Files,
+  type Outside,
+  type Request,
+  type StepContext,
+  Stop,
+} from "../steps/context.ts";
 import { Refusal } from "../steps/stop.ts";
 import { answer } from "./answers.ts";
 import type { Attempt } from "./attempt.ts";

@@ -5,8 +5,16 @@ import { Fault } from "../core/errors.ts";
 import { own } from "../core/json.ts";
 import { CHANNEL } from "../rig/rig-format.ts";
 import { tryLock } from "../store/lock.ts";
-import { type Letter, listTray, moveLetter, type Queued, readQueued } from "../store/outbox.ts";
-import { isHeld, removeLetter, track } from "../store/outbox.ts";
+import {
+  isHeld,
+  type Letter,
+  listTray,
+  moveLetter,
+  type Queued,
+  readQueued,
+  removeLetter,
+  track,
+} from "../store/outbox.ts";
 import type { Parts } from "./parts.ts";
 
 const SEND_TIMEOUT_MS = 20 * SECOND_MS;

@@ -1,5 +1,15 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter } from "yaml";
-import { parseDocument, type Scalar, visit, type YAMLError } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type Scalar,
+  visit,
+  type YAMLError,
+} from "yaml";
 import { messageOf } from "../core/errors.ts";
 import { checkJson, type Json } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";

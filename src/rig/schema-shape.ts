@@ -1,6 +1,18 @@
 import { isObject, type Json, type JsonObject } from "../core/json.ts";
-import { ANY, BOOLEAN, either, listOf, mapValues, NULL, NUMBER, objectOf } from "../core/shape.ts";
-import { resolveRef, type Shape, shapeOfValue, TEXT } from "../core/shape.ts";
+import {
+  ANY,
+  BOOLEAN,
+  either,
+  listOf,
+  mapValues,
+  NULL,
+  NUMBER,
+  objectOf,
+  resolveRef,
+  type Shape,
+  shapeOfValue,
+  TEXT,
+} from "../core/shape.ts";
 
 const SCALARS: Record<string, Shape> = {
   string: TEXT,

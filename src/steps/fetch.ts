@@ -11,8 +11,13 @@ import type { HostPolicy } from "../policy/hosts.ts";
 import { DURATION } from "../rig/format.ts";
 import type { Schema } from "../rig/schema.ts";
 import type { StepContext } from "./context.ts";
-import { checkRequest, describeRequest, type Request } from "./fetch-request.ts";
-import { REQUEST_KEYS, withSecrets } from "./fetch-request.ts";
+import {
+  checkRequest,
+  describeRequest,
+  type Request,
+  REQUEST_KEYS,
+  withSecrets,
+} from "./fetch-request.ts";
 import { defineKind } from "./kind.ts";
 
 const TIMEOUT = "30s";

@@ -2,12 +2,26 @@
 import { Fault } from "../core/errors.ts";
 import { isObject, own } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
-import { ANY, describeShape, either, NULL, shapeOfValue } from "../core/shape.ts";
-import type { Fields, Shape } from "../core/shape.ts";
+import {
+  ANY,
+  describeShape,
+  either,
+  type Fields,
+  NULL,
+  type Shape,
+  shapeOfValue,
+} from "../core/shape.ts";
 import { formatBytes, suggest } from "../core/text.ts";
 import { asText, HELPERS, isTrue, refuse } from "./helpers.ts";
-import { type Complain, type Frame, Names, type Pass, type Typed, UNKNOWN } from "./names.ts";
-import type { View } from "./names.ts";
+import {
+  type Complain,
+  type Frame,
+  Names,
+  type Pass,
+  type Typed,
+  UNKNOWN,
+  type View,
+} from "./names.ts";
 
 export type { Complain };
 

@@ -1,7 +1,14 @@
 /// <reference types="handlebars" />
 import { isObject, own } from "../core/json.ts";
-import { ANY, BOOLEAN, describeShape, fieldOf, NUMBER } from "../core/shape.ts";
-import type { Fields, Shape } from "../core/shape.ts";
+import {
+  ANY,
+  BOOLEAN,
+  describeShape,
+  fieldOf,
+  type Fields,
+  NUMBER,
+  type Shape,
+} from "../core/shape.ts";
 import { suggest } from "../core/text.ts";
 import type { Scope } from "./helpers.ts";
 

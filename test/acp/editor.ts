@@ -1,7 +1,12 @@
 /* eslint-disable @typescript-eslint/no-explicit-any -- tests look freely into what was sent */
 import { Readable, Writable } from "node:stream";
-import { client, methods, ndJsonStream, PROTOCOL_VERSION } from "@agentclientprotocol/sdk";
-import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import {
+  client,
+  methods,
+  ndJsonStream,
+  PROTOCOL_VERSION,
+  type RequestPermissionResponse,
+} from "@agentclientprotocol/sdk";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { CRONRIG, type TestRig } from "../support/rig.ts";

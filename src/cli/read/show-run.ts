@@ -20,6 +20,7 @@ export function showRun({ root }: Session, run: RunRecord): Result {
     json: {
       ...summarise(run),
       commit,
+      warnings: run.warnings ?? [],
       journal: entries,
       changes,
       ...(waiting && proposed(waiting)),

@@ -8,7 +8,7 @@ import { settle } from "../../../src/store/finish.ts";
 import type { Folder } from "../../../src/store/folder.ts";
 import { journalWriter, readJournal } from "../../../src/store/journal.ts";
 import { type LedgerRecord, readRecord, recordPath } from "../../../src/store/ledger.ts";
-import { letterChanges, listTray } from "../../../src/store/outbox.ts";
+import { listTray } from "../../../src/store/outbox.ts";
 import { recordOutcome } from "../../../src/store/outcomes.ts";
 import { Root } from "../../../src/store/root.ts";
 import { readRun } from "../../../src/store/runs.ts";
@@ -74,7 +74,6 @@ export function runJob(root: Root, job: string, promises: Promises = new Set(), 
 
   const summary = { id, job, slot: SLOT, reason: null, attempts: 1, usage: NO_USAGE, files: [] };
   const run: RunRecord = { ...summary, outcome: "committed" };
-  const sender = { rig: "test", job, run: id };
   for (let attempt = 0; attempt < 20; attempt++) {
     settle(root);
     const { bytes, seen } = observeState(root, "count");
@@ -83,7 +82,7 @@ export function runJob(root: Root, job: string, promises: Promises = new Set(), 
       replaces: undefined,
       observations: checks ? [seen] : [],
       changes: () => changesOf(job, Number(bytes)),
-      letters: (ledger) => letterChanges(root, ledger, sender, [{ to: "chat", text: job }]),
+      messages: [{ to: "chat", text: job }],
     });
     if (kind === "recorded") return void promises.add(job);
   }

@@ -1,12 +1,16 @@
+// npm run bench:survey [-- OTHER_NODE… | --write]
 // Every command that needs no deployed host, and every step that needs no outside system but the
 // model, on a small rig and on a large one.
+import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseArgs } from "node:util";
 import { stringify } from "yaml";
-import type { Bench, Command } from "../harness/bench.ts";
-import { addHistory } from "../harness/history.ts";
-import { manyJobs, SampleRig } from "../harness/rig.ts";
-import type { Goal, Row } from "../harness/table.ts";
+import type { Bench, Command } from "./harness/bench.ts";
+import { addHistory } from "./harness/history.ts";
+import { manyJobs, SampleRig } from "./harness/rig.ts";
+import { measured, publish } from "./harness/session.ts";
+import { markdown } from "./harness/table.ts";
 
 const ASK = { prompt: "note", schema: "note" };
 const ROWS = { id: "rows", read: { path: "rows.json" } };
@@ -41,9 +45,11 @@ const COMMANDS = [
   "pause note1",
   "outbox",
   "secret list",
+  "resume note1",
+  "run step4 --dry-run",
 ];
 
-export const survey: Goal = async (bench) => {
+async function survey(bench: Bench, nodes: string[]): Promise<string> {
   const small = rigOf(bench, { jobs: 2, runs: 10, files: 10, bytes: 5000, rows: 10 });
   const large = rigOf(bench, {
     jobs: 500,
@@ -52,28 +58,35 @@ export const survey: Goal = async (bench) => {
     bytes: 50e6,
     rows: 10_000,
   });
-  const rows: Row[] = [];
+  const rows: string[][] = [];
   const measure = async (work: string, command: (rig: SampleRig) => Command): Promise<void> => {
-    const took = await bench.compare(3, {
-      small: () => command(small),
-      large: () => command(large),
-    });
-    rows.push({
-      work: `${work}, large`,
-      ours: took.large.ms,
-      against: "small",
-      theirs: took.small.ms,
-    });
+    const cells = [work];
+    for (const node of nodes) {
+      const took = await bench.compare(3, {
+        small: () => ({ ...command(small), node }),
+        large: () => ({ ...command(large), node }),
+      });
+      cells.push(...[took.small, took.large].map(({ ms }) => `${ms.toFixed(0)} ms`));
+    }
+    rows.push(cells);
   };
   for (const [index, [name, [, requests]]] of Object.entries(STEPS).entries()) {
     await measure(`\`run\`: ${name}`, (rig) => rig.command(["run", `step${index}`], requests));
   }
   for (const line of COMMANDS) {
     // Outside every window, so that the sweep has nothing to start.
-    await measure(`\`${line}\``, (rig) => rig.command(line.split(" "), 0, 30_000));
+    const requests = line.startsWith("run ") ? 1 : 0;
+    const work = line
+      .replace(/ (note1|step4)/, " JOB")
+      .replace("note", "JOB")
+      .replace("big.log", "PATH");
+    await measure(`\`${work}\``, (rig) => rig.command(line.split(" "), requests, 30_000));
   }
-  return rows;
-};
+  const majors = nodes.map((node) =>
+    parseInt(execFileSync(node, ["--version"], { encoding: "utf8" }).slice(1)),
+  );
+  return markdown(["Work", ...majors.flatMap((major) => [`Small, Node ${major}`, "Large"])], rows);
+}
 
 function rigOf(
   bench: Bench,
@@ -104,3 +117,13 @@ function rigOf(
   writeFileSync(join(state, "rows.json"), rowsOf(size.rows, "A row"));
   return rig;
 }
+
+const { values, positionals } = parseArgs({
+  options: { write: { type: "boolean" } },
+  allowPositionals: true,
+});
+const figures = await measured("wall", (bench) =>
+  survey(bench, [process.execPath, ...positionals]),
+);
+process.stdout.write(figures);
+if (values.write) publish("survey", figures);
