@@ -111,6 +111,9 @@ export class StepChecker implements Checker {
     const fixed = this.fixed(name);
     const file = fixed === undefined ? undefined : this.rig.library.text(folder, fixed, this.place);
     if (!file) return constant("", TEXT);
+    if (folder === "prompts" && file.value.trim() === "") {
+      file.place.complain("the prompt is empty. Write what to ask");
+    }
     // What a prompt can see depends on the step that uses it.
     return textTemplate(file.value, this.fields, (message, line) => {
       const problem = { ...file.place.locate([], line), message };

@@ -1,8 +1,10 @@
 import { checkExtra } from "../models/settings.ts";
 import { cleanPath } from "../policy/path.ts";
-import { Place, type Problems } from "../rig/problems.ts";
-import { listSeeds } from "../rig/seeds.ts";
-import { StateRules } from "../rig/state-rules.ts";
+import { readDocument } from "../rig/document.ts";
+import { keysOf, Place, Problems } from "../rig/problems.ts";
+import type { Rig } from "../rig/rig.ts";
+import { listSeeds, type Seed } from "../rig/seeds.ts";
+import { BrokenState, StateRules } from "../rig/state-rules.ts";
 import type { Catalogue } from "./catalogue.ts";
 import type { Job } from "./job.ts";
 
@@ -17,11 +19,26 @@ export function checkRig(catalogue: Catalogue, problems: Problems): Job[] {
     const file = rig.library.find("schemas", name) ?? "schemas";
     rig.library.schema(name, Place.inText(problems, file));
   }
-  for (const seed of listSeeds(rig.dir)) {
-    Place.inText(problems, `seeds/${seed.path}`).attempt(() => {
-      const rules = new StateRules(rig, cleanPath(seed.path), problems);
-      if (rules.notation !== "text") rules.parse(seed.read(), "the seed", "Mend it");
-    });
-  }
+  for (const seed of listSeeds(rig.dir)) checkSeed(rig, seed, problems);
   return catalogue.all(problems);
+}
+
+function checkSeed(rig: Rig, seed: Seed, problems: Problems): void {
+  const file = `seeds/${seed.path}`;
+  const place = Place.inText(problems, file);
+  place.attempt(() => {
+    const rules = new StateRules(rig, cleanPath(seed.path), problems);
+    try {
+      if (rules.notation !== "text") rules.parse(seed.read(), "the seed", "Mend it");
+    } catch (error) {
+      if (!(error instanceof BrokenState)) throw error;
+      const { message, where } = error;
+      place.complain(message, "line" in where ? where.line : lineOf(where.pointer, rig, file));
+    }
+  });
+}
+
+/** JSON is also YAML, whose parser knows where each value is. */
+function lineOf(pointer: string, rig: Rig, file: string): number | undefined {
+  return readDocument(rig.dir, file, new Problems())?.place.locate(keysOf(pointer)).line;
 }

@@ -17,11 +17,20 @@ export const NOT_UTF8 = "is not UTF-8 text. Save it as UTF-8";
 export function suggest(name: string, choices: readonly string[]): string {
   if (choices.length === 0) return "There are none";
   const folded = choices.map((choice) => choice.toLowerCase());
-  const nearest = closest(name.toLowerCase(), folded);
-  if (distance(name.toLowerCase(), nearest) <= Math.max(name.length > 3 ? 2 : 1, name.length / 3)) {
+  const typed = name.toLowerCase();
+  const swapped = folded.find((choice) => isOneSwap(typed, choice));
+  const nearest = swapped && !folded.includes(typed) ? swapped : closest(typed, folded);
+  if (swapped || distance(typed, nearest) <= Math.max(name.length > 3 ? 2 : 1, name.length / 3)) {
     return `Did you mean "${choices[folded.indexOf(nearest)]}"?`;
   }
   return `Choose from: ${choices.slice(0, 20).join(", ")}${choices.length > 20 ? ", …" : ""}`;
+}
+
+/** Two neighbours typed in the wrong order are one slip, though the distance counts two. */
+function isOneSwap(typed: string, choice: string): boolean {
+  const at = typed.split("").findIndex((letter, index) => letter !== choice[index]);
+  const pair = typed.charAt(at + 1) + typed.charAt(at);
+  return at >= 0 && typed.slice(0, at) + pair + typed.slice(at + 2) === choice;
 }
 
 export function plural(count: number, noun: string, many = `${noun}s`): string {

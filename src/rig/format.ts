@@ -3,7 +3,7 @@ import { DURATION_PATTERN } from "../core/duration.ts";
 import { isObject, type Json, type JsonObject, own } from "../core/json.ts";
 import { resolveRef } from "../core/shape.ts";
 import { clip, suggest } from "../core/text.ts";
-import type { KeyPath, Place } from "./problems.ts";
+import { type KeyPath, keysOf, type Place } from "./problems.ts";
 import { validatorFor } from "./validators.ts";
 
 /** One of the product's own schemas. The title is what messages call the whole. */
@@ -114,10 +114,8 @@ function explain(format: Format, value: Json, error: ErrorObject): string {
     case "type": {
       const types = [rule.type].flat() as string[];
       const wanted = types.map((type) => typeWords(type, rule)).join(", or ");
-      const scalar = typeof found !== "object";
       const shown = found === null ? "empty" : clip(JSON.stringify(found), 40);
-      const advice = scalar && types.includes("string") ? ". Put it in quotes" : "";
-      return `${name} is ${shown}, but must be ${wanted}${advice}`;
+      return `${name} is ${shown}, but must be ${wanted}${quotingAdvice(found, types)}`;
     }
     case "enum": {
       const word = typeof found === "string" ? found : JSON.stringify(found);
@@ -138,13 +136,21 @@ function explain(format: Format, value: Json, error: ErrorObject): string {
   }
 }
 
+function quotingAdvice(found: Json, types: string[]): string {
+  if (typeof found === "object") return "";
+  if (types.includes("string")) return ". Put it in quotes";
+  if (typeof found !== "string") return "";
+  const bare = types.includes("boolean") ? /^(true|false)$/ : /^-?\d+(\.\d+)?$/;
+  const plain = types.some((type) => ["boolean", "number", "integer"].includes(type));
+  return plain && bare.test(found) ? ". Drop the quotes" : "";
+}
+
 function asAside(sentence: string): string {
   return sentence.replace(/^\w/, (letter) => letter.toLowerCase()).replace(/\.$/, "");
 }
 
 function pathOf({ instancePath, propertyName }: ErrorObject): KeyPath {
-  const keys = instancePath.split("/").slice(1);
-  const path = keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const path = keysOf(instancePath);
   return propertyName === undefined ? path : [...path, propertyName];
 }
 

@@ -30,6 +30,12 @@ export class Problems {
 
 export type KeyPath = readonly (string | number)[];
 
+/** The keys of a JSON pointer. */
+export function keysOf(pointer: string): KeyPath {
+  const keys = pointer.split("/").slice(1);
+  return keys.map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
 /** Finds a value in its file. `textLine` counts from 1 within a text that spans lines. */
 export type Locate = (path: KeyPath, textLine?: number) => Omit<Problem, "message">;
 

@@ -1,10 +1,22 @@
-import { Fault, messageOf } from "../core/errors.ts";
+import { Fault } from "../core/errors.ts";
 import { type Json, parseJson } from "../core/json.ts";
+import { keepLongNumbers } from "../core/long-numbers.ts";
 import { ANY, listOf, NULL, type Shape } from "../core/shape.ts";
 import { decodeText, NOT_UTF8 } from "../core/text.ts";
+import { describeJsonError } from "./json-error.ts";
 import { Place, type Problems } from "./problems.ts";
 import type { Rig } from "./rig.ts";
 import type { Schema } from "./schema.ts";
+
+/** A state file breaks its rules: on a line, or at a JSON pointer such as `/items/0`. */
+export class BrokenState extends Fault {
+  constructor(
+    message: string,
+    readonly where: { line: number } | { pointer: string },
+  ) {
+    super(message);
+  }
+}
 
 /** What one state file must look like, by its name and the rig's `schemas`. */
 export class StateRules {
@@ -39,36 +51,32 @@ export class StateRules {
     if (text === undefined) throw new Fault(`${subject} ${NOT_UTF8}`);
     if (this.notation === "text") return { text, json: null };
     if (this.notation === "json") return { text, json: this.value(text, subject, advice) };
-    const json = text
-      .split("\n")
-      .flatMap((line, index) =>
-        line.trim() === "" ? [] : [this.value(line, `line ${index + 1} of ${subject}`, advice)],
-      );
+    const json = text.split("\n").flatMap((line, index) => {
+      if (line.trim() === "") return [];
+      const help =
+        line.trim() === "[" ? `It needs one value on each line, not a list. ${advice}` : advice;
+      return [this.value(line, `line ${index + 1} of ${subject}`, help, index + 1)];
+    });
     return { text, json };
   }
 
-  private value(text: string, subject: string, advice: string): Json {
+  /** `ownLine` is the line of a file that has one value on each. */
+  private value(text: string, subject: string, advice: string, ownLine?: number): Json {
     let value: Json;
     try {
       value = parseJson(text);
     } catch (error) {
-      throw new Fault(
-        `${subject} is not valid JSON (${byLine(messageOf(error), text)}). ${advice}`,
-      );
+      const { words, line } = describeJsonError(error, text);
+      const message = `${subject} is not valid JSON (${words}). ${advice}`;
+      throw new BrokenState(message, { line: ownLine ?? line });
     }
     for (const schema of this.schemas) {
       const problem = schema.check(value);
-      if (problem) throw new Fault(`${subject} breaks its schema: ${problem}. ${advice}`);
+      if (!problem) continue;
+      const pointer = /^(\/.*?) must /.exec(problem)?.[1] ?? "";
+      const message = `${subject} breaks its schema: ${problem}. ${advice}`;
+      throw new BrokenState(message, ownLine === undefined ? { pointer } : { line: ownLine });
     }
-    return value;
+    return keepLongNumbers(text, value);
   }
-}
-
-/** V8 counts characters from the start of the text, which no editor shows. */
-function byLine(message: string, text: string): string {
-  return message.replace(/(?: in JSON)? at position (\d+).*/, (_, position: string) => {
-    const lines = text.slice(0, Number(position)).split("\n");
-    const column = `column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    return text.includes("\n") ? ` at line ${lines.length}, ${column}` : ` at ${column}`;
-  });
 }

@@ -2,6 +2,7 @@ import { withDeadline } from "../core/deadline.ts";
 import { formatDuration, parseDuration } from "../core/duration.ts";
 import { Fault, messageOf } from "../core/errors.ts";
 import { type Json, parseJson } from "../core/json.ts";
+import { keepLongNumbers } from "../core/long-numbers.ts";
 import { ANY, BOOLEAN, listOf, NULL, NUMBER, objectOf, TEXT } from "../core/shape.ts";
 import { clip, formatBytes, oneLine, plural } from "../core/text.ts";
 import { decodeBody } from "../feeds/decode.ts";
@@ -77,7 +78,7 @@ export const fetch = defineKind(
         );
         const size = items ? plural(items.length, "item") : formatBytes(text?.length ?? 0);
         context.note(error ?? `${describeRequest(asked)}: ${size}`);
-        const json = as === "json" && text !== null ? parseJson(text) : null;
+        const json = as === "json" && text !== null ? keepLongNumbers(text, parseJson(text)) : null;
         return { ok: error === null, status, error, text, json, items };
       },
     };

@@ -188,16 +188,24 @@ test("slips in schemas and seeds are found, though no job uses them", () =>
         "  d:",
         "    $ref: #/$defs/unquoted",
       ),
-      "seeds/s.json": '{"text": 3}',
+      "seeds/s.json": '{\n"text": 3}',
       "seeds/t.json": '{\n"a": 1,\n}',
+      "seeds/u.json": '{\n"Name": "a",\n"b": NaN}',
+      "seeds/v.jsonl": '{"a": 1}\n\n{"a": oops}\n',
+      "seeds/w.jsonl": '[\n{"a": 1}\n]\n',
+      "seeds/x.json": "\n",
     },
     [
       ["schemas/a.yaml:2", "{ type: string }"],
       ["schemas/a.yaml:3", 'Did you mean "maxLength"?'],
       ["schemas/a.yaml:4", 'nothing at "#/$defs/absent"'],
       ["schemas/a.yaml:6", "start of a comment"],
-      ["seeds/s.json:1", "/text must be string"],
-      ["seeds/t.json:1", "at line 3, column 1"],
+      ["seeds/s.json:2", "/text must be string"],
+      ["seeds/t.json:3", "at line 3, column 1"],
+      ["seeds/u.json:3", 'Unexpected "N" at line 3, column 6'],
+      ["seeds/v.jsonl:3", 'Unexpected "o" at column 7'],
+      ["seeds/w.jsonl:1", "one value on each line"],
+      ["seeds/x.json:1", "it is empty"],
     ],
   ));
 
@@ -214,3 +222,22 @@ test("a schema may contain itself, and holds at every depth", () => {
     [["seeds/a.json:1", "/child/child/name must be string"]],
   );
 });
+
+test("swapped letters, a quoted number and an empty prompt each get their own advice", () =>
+  expectProblems(
+    {
+      "jobs/a.yaml": text(
+        "vars: { tags: [a] }",
+        "steps:",
+        '  - ask: { text: "{{jion vars.tags}}", schema: saying }',
+        '  - ask: { text: Hello, schema: saying, repairs: "1" }',
+        "  - ask: { prompt: blank, schema: saying }",
+      ),
+      "prompts/blank.md": "\n",
+    },
+    [
+      ["jobs/a.yaml:3", 'Did you mean "join"?'],
+      ["jobs/a.yaml:4", "Drop the quotes"],
+      ["prompts/blank.md:1", "the prompt is empty"],
+    ],
+  ));

@@ -113,3 +113,23 @@ test("a rehearsal fetches each address once, and a dry run posts nothing", async
   expect((await posting.json("run a --dry-run")).reason).toContain("only GET");
   expect(posting.site.requests).toEqual([]);
 });
+
+test("a 64-bit id keeps its digits, from a reply and from a state file", async () => {
+  const body = '[9007199254740993,9007199254740992,"a \\" 9007199254740993",0.12345678901234567]';
+  const kept = ["9007199254740993", 9007199254740992, 'a " 9007199254740993', 0.12345678901234566];
+  const rig = await fetching(() => httpError(200, body), { as: "json" });
+  await rig.cli("run a");
+  expect(rig.got().json).toEqual(kept);
+
+  const steps = [
+    { id: "ids", read: { path: "ids.json" } },
+    { write: { path: "copy.json", json: "{{ids.json}}" } },
+  ];
+  rig.write({
+    "seeds/ids.json": body,
+    "jobs/b.yaml": { files: { read: ["*"], write: ["*"] }, steps },
+  });
+  await rig.cli("run b");
+  expect(JSON.parse(rig.state("copy.json")!)).toEqual(kept);
+  expect((await rig.cli("show b")).stdout).toContain("read ids ids.json\nwrite#2 copy.json\n");
+});

@@ -63,7 +63,7 @@ function entryText(entry: Stamped): Text[] {
     case "attempt":
       return ["", styled("bold", `Attempt ${entry.number}, at ${entry.at}`)];
     case "step":
-      return [[styled("cyan", `${entry.kind} ${entry.place}`), ` ${oneLine(entry.detail)}`]];
+      return [[styled("cyan", stepTitle(entry)), ` ${oneLine(entry.detail)}`]];
     case "call":
       return callText(entry);
     case "transcript":
@@ -79,6 +79,11 @@ function entryText(entry: Stamped): Text[] {
     default:
       return [];
   }
+}
+
+/** A step with no id has its kind in its place already, as in `write#2`. */
+function stepTitle({ kind, place }: { kind: string; place: string }): string {
+  return new RegExp(`\\b${kind}#\\d+$`).test(place) ? place : `${kind} ${place}`;
 }
 
 function callText(call: CallEntry): Text[] {
