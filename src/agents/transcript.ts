@@ -83,5 +83,3 @@ export class Transcript {
     return longest;
   }
 }
-
-/** The forms in which a secret is masked: as it is, in a URL, and in JSON. */

@@ -21,7 +21,7 @@ export function approve(parts: Parts, job: Job, seen: Waiting): Promise<RunRecor
     const waiting = readWaiting(parts.root, seen.id);
     if (!waiting) return replaces;
     if (hasExpired(parts, waiting)) return refuse(parts, seen.id, EXPIRED);
-    return start(parts, job, run, { replaces, approved: seen.digest });
+    return start(parts, job, run, { replaces, approved: seen });
   });
 }
 

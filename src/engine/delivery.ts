@@ -8,7 +8,7 @@ import { tryLock } from "../store/lock.ts";
 import {
   isHeld,
   type Letter,
-  listTray,
+  namesIn,
   moveLetter,
   type Queued,
   readQueued,
@@ -29,13 +29,15 @@ export async function deliver(parts: Parts, wanted: (letter: Letter) => boolean)
   const { root } = parts;
   const stalled = new Set<string>();
   let sent = 0;
-  for (const { name, letter } of listTray(root, "outbox")) {
-    if (isHeld(root, letter) || !wanted(letter)) continue;
+  for (const name of namesIn(root, "outbox")) {
+    const letter = readIfSound(parts, name);
+    if (!letter || isHeld(root, letter) || !wanted(letter)) continue;
     const release = tryLock(root, `@${name}`);
     try {
       // Another process may have sent it since it was listed.
       const queued = readQueued(root, "outbox", name);
-      const fate = release ? queued && (await attend(parts, queued, stalled)) : "later";
+      if (release && !queued) continue;
+      const fate = release && queued ? await attend(parts, queued, stalled) : "later";
       if (fate === "later") stalled.add(letter.to);
       if (fate === "sent") sent += 1;
     } finally {
@@ -43,6 +45,17 @@ export async function deliver(parts: Parts, wanted: (letter: Letter) => boolean)
     }
   }
   return sent;
+}
+
+/** A damaged message stays where it is, for `status` to report, and holds up no other. */
+function readIfSound(parts: Parts, name: string): Letter | undefined {
+  try {
+    return readQueued(parts.root, "outbox", name)?.letter;
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    parts.progress({ type: "notice", message: error.message });
+    return undefined;
+  }
 }
 
 async function attend(
@@ -101,12 +114,12 @@ async function sendPieces(
   { name, letter, tracking }: Queued,
 ): Promise<void> {
   const pieces = channel.split(letter.text);
+  const { rig, job, run, event, pull, at } = letter;
   const { timeoutMs = SEND_TIMEOUT_MS } = channel;
   const late = (): Fault =>
     new Fault(`no answer in ${formatDuration(timeoutMs)}`, { passing: true });
   for (let waits = 0; tracking.piecesSent < pieces.length;) {
     const index = tracking.piecesSent;
-    const { rig, job, run, event, pull, at } = letter;
     const key = index === 0 ? letter.key : `${letter.key}-${index + 1}`;
     const message = {
       key,
@@ -121,8 +134,8 @@ async function sendPieces(
       await withDeadline(parts.signal, timeoutMs, late, (signal) => channel.send(message, signal));
     } catch (error) {
       const waitMs = error instanceof Fault && error.passing ? error.retryAfterMs : undefined;
-      if (waitMs === undefined || waitMs > LONGEST_WAIT_MS || (waits += 1) > MOST_WAITS)
-        throw error;
+      waits += 1;
+      if (waitMs === undefined || waitMs > LONGEST_WAIT_MS || waits > MOST_WAITS) throw error;
       await parts.clock.sleep(waitMs, parts.signal);
       continue;
     }

@@ -3,7 +3,7 @@ import type { RunRecord } from "../core/run.ts";
 import { oneLine } from "../core/text.ts";
 import { settle } from "../store/finish.ts";
 import { type Recorded, recordOutcome } from "../store/outcomes.ts";
-import { waitingChange } from "../store/waiting.ts";
+import { type Waiting, waitingChange } from "../store/waiting.ts";
 import type { Draft } from "./draft.ts";
 import type { Memory } from "./memory.ts";
 import type { Parts } from "./parts.ts";
@@ -23,8 +23,8 @@ export interface Desk {
 export interface Takeover {
   /** Its outcome so far. */
   replaces?: RunRecord;
-  /** The digest of the change that a person has approved. */
-  approved?: string;
+  /** The change that a person has approved. */
+  approved?: Waiting;
 }
 
 export function rootDesk(
@@ -40,13 +40,13 @@ export function rootDesk(
   const { observations } = base;
 
   function record(run: RunRecord, draft: Draft | undefined): Recorded {
-    const waiting = draft && waitingFor(run, draft, view, clock.now());
+    const waiting = draft && waitingFor(run, draft, view, clock.now(), approved);
     for (const { to, text } of draft?.messages ?? []) memory.note({ type: "message", to, text });
     memory.flush();
     parts.budget.close();
     if (!draft) return recordOutcome(root, { run, replaces, observations });
 
-    if (waiting && waiting.digest !== approved) {
+    if (waiting && waiting.digest !== approved?.digest) {
       const changed = approved === undefined ? "" : "the change is no longer the one approved: ";
       const reason = changed + oneLine(waiting.question);
       return recordOutcome(root, {

@@ -5,6 +5,7 @@ import { plural } from "../core/text.ts";
 import type { Schedule } from "../schedule/schedule.ts";
 import { runId } from "../schedule/slot.ts";
 import { readJournal, tally } from "../store/journal.ts";
+import { passedOver } from "../store/outcomes.ts";
 import { pauseOf } from "../store/pauses.ts";
 import { MISSED_REASON, readRun } from "../store/runs.ts";
 import { accountForSlots } from "../store/slots.ts";
@@ -31,7 +32,8 @@ export async function fire(parts: Parts, job: Job): Promise<RunRecord> {
     const pause = pauseOf(root, job.name);
     if (pause === undefined) return start(parts, job, run, { replaces: earlier });
     const paid = tally(readJournal(root, run.id).entries);
-    return recordEnd(parts, { ...unstarted(job, run, "skipped", pause), ...paid }, earlier);
+    const skipped = passedOver({ ...unstarted(job, run, "skipped", pause), ...paid });
+    return recordEnd(parts, skipped, earlier);
   });
 }
 

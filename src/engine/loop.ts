@@ -1,6 +1,6 @@
 import type { Job } from "../check/job.ts";
 import { formatDuration } from "../core/duration.ts";
-import { Interrupted } from "../core/errors.ts";
+import { codeOf, Interrupted, messageOf } from "../core/errors.ts";
 import { NO_USAGE, type Outcome, type RunRecord } from "../core/run.ts";
 import { clip, plural } from "../core/text.ts";
 import type { Recorded } from "../store/outcomes.ts";
@@ -15,6 +15,9 @@ const MOST_FREE_CONFLICTS = 200;
 const JITTER_MS = 25;
 const MOST_WARNINGS = 10;
 const LONGEST_REASON = 2000;
+const NO_ROOM = ["ENOSPC", "EDQUOT", "EFBIG"];
+
+type Pursuit = Pick<Attempt, "parts" | "job" | "run" | "memory">;
 
 /** The one loop: attempts, until one of them gives the run its outcome. */
 export async function pursue(
@@ -30,15 +33,7 @@ export async function pursue(
   for (;;) {
     const reason = await waitToRetry({ parts, job, run, memory }, retryAtMs);
     const desk = openDesk();
-    const blank = {
-      decisions: [],
-      warnings: [],
-      marked: new Map(),
-      patches: new Map(),
-      paid: false,
-    };
-    const { view, isTrial } = desk;
-    const attempt: Attempt = { parts, job, run, memory, view, isTrial, ...blank };
+    const attempt = newAttempt({ parts, job, run, memory }, desk);
     const general = memory.lastError?.general;
     const verdict: Verdict = reason ? { outcome: "failed", reason, general } : await make(attempt);
 
@@ -60,9 +55,22 @@ export async function pursue(
   }
 }
 
+function newAttempt(pursuit: Pursuit, { view, isTrial }: Desk): Attempt {
+  return {
+    ...pursuit,
+    view,
+    isTrial,
+    decisions: [],
+    warnings: [],
+    marked: new Map(),
+    patches: new Map(),
+    paid: false,
+  };
+}
+
 /** Gives the run's reason for failing, if there can be no further attempt. */
 async function waitToRetry(
-  { parts, job, run, memory }: Pick<Attempt, "parts" | "job" | "run" | "memory">,
+  { parts, job, run, memory }: Pursuit,
   retryAtMs: number | undefined,
 ): Promise<string | undefined> {
   const { clock, signal } = parts;
@@ -106,8 +114,20 @@ function record(desk: Desk, attempt: Attempt, verdict: Verdict): Recorded {
   try {
     return desk.record(ended, draft);
   } catch (error) {
+    if (NO_ROOM.includes(codeOf(error) ?? "")) excuse(memory, messageOf(error));
     if (!(error instanceof BadTarget && draft)) throw error;
     return record(desk, attempt, { outcome: "failed", reason: error.message });
+  }
+}
+
+/** A commit that finds no room is no fault of the job's, and all that was paid for is journaled. */
+function excuse(memory: Memory, message: string): void {
+  // With `lastError`, there was no fresh attempt: the run was only having its failure recorded.
+  if (memory.lastError) return;
+  try {
+    memory.setBack({ message, free: true });
+  } catch {
+    // There is no room even for this line, so the attempt counts.
   }
 }
 

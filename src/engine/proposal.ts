@@ -22,24 +22,34 @@ export function proposalOf(draft: Draft, view: View): Proposal {
   return { changes, messages: draft.messages };
 }
 
-/** What `approve` steps have asked of a person, if they have. */
+/**
+ * What `approve` steps have asked of a person, if they have. A run that has once been put to a
+ * person stays theirs to rule on, even if its steps no longer ask.
+ */
 export function waitingFor(
   run: RunRecord,
   draft: Draft,
   view: View,
   nowMs: number,
+  earlier: Waiting | undefined,
 ): Waiting | undefined {
-  if (draft.holds.length === 0) return undefined;
-  const question = [...new Set(draft.holds.map(({ message }) => message))].join("\n");
+  const changesAnything = draft.paths().length > 0 || draft.messages.length > 0;
+  const asked = askedBy(draft, nowMs) ?? (changesAnything ? earlier : undefined);
+  if (!asked) return undefined;
+  const { question, expires } = asked;
   const proposal = proposalOf(draft, view);
-  const forMs = draft.holds.reduce((least, hold) => Math.min(least, hold.forMs), Infinity);
+  const digest = sha256(JSON.stringify([question, proposal]));
+  return { id: run.id, job: run.job, slot: run.slot, question, digest, expires, ...proposal };
+}
+
+function askedBy(
+  { holds }: Draft,
+  nowMs: number,
+): Pick<Waiting, "question" | "expires"> | undefined {
+  if (holds.length === 0) return undefined;
+  const forMs = holds.reduce((least, hold) => Math.min(least, hold.forMs), Infinity);
   return {
-    id: run.id,
-    job: run.job,
-    slot: run.slot,
-    question,
-    digest: sha256(JSON.stringify([question, proposal])),
+    question: [...new Set(holds.map(({ message }) => message))].join("\n"),
     expires: new Date(nowMs + forMs).toISOString(),
-    ...proposal,
   };
 }

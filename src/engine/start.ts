@@ -4,7 +4,7 @@ import { listSeeds } from "../rig/seeds.ts";
 import { settle } from "../store/finish.ts";
 import { journalWriter, readJournal, tally } from "../store/journal.ts";
 import { markOpen } from "../store/open-runs.ts";
-import { recordOutcome } from "../store/outcomes.ts";
+import { passedOver, recordOutcome } from "../store/outcomes.ts";
 import { parseRunId } from "../store/run-paths.ts";
 import { plantSeeds } from "../store/seeds.ts";
 import { BadTarget } from "../store/targets.ts";
@@ -50,8 +50,10 @@ export async function start(
   const { replaces } = takeover;
   const { entries, damage } = readJournal(root, run.id);
   // What an earlier process paid for stays on the run's account.
-  const end = (outcome: RunRecord["outcome"], reason: string): RunRecord =>
-    recordEnd(parts, { ...unstarted(job, run, outcome, reason), ...tally(entries) }, replaces);
+  const end = (outcome: RunRecord["outcome"], reason: string): RunRecord => {
+    const ended = { ...unstarted(job, run, outcome, reason), ...tally(entries) };
+    return recordEnd(parts, outcome === "skipped" ? passedOver(ended) : ended, replaces);
+  };
 
   const hindered = hindrance(parts, job, run.slot);
   if (hindered) {

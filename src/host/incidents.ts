@@ -1,11 +1,15 @@
+import type { Catalogue } from "../check/catalogue.ts";
 import type { JobSettings } from "../check/job.ts";
-import type { RunRecord } from "../core/run.ts";
-import { clip, oneLine } from "../core/text.ts";
+import { describeProblem } from "../core/errors.ts";
+import type { Outcome, RunRecord } from "../core/run.ts";
+import { clip, oneLine, plural } from "../core/text.ts";
 import type { Rig } from "../rig/rig.ts";
 import { slotFromIso } from "../schedule/slot.ts";
 import { backupProblems } from "../store/backup-record.ts";
+import { exhaustedIssues } from "../store/claims.ts";
 import { readHead } from "../store/heads.ts";
 import { listTray } from "../store/outbox.ts";
+import { wasPassedOver } from "../store/outcomes.ts";
 import type { Root } from "../store/root.ts";
 import { spaceAt } from "../store/space.ts";
 import { listWaiting } from "../store/waiting.ts";
@@ -18,55 +22,101 @@ export interface Incident {
   recovery?: string;
 }
 
-const LONGEST_REASON = 300;
-
-/** What the root shows to be wrong with the jobs. */
-export function jobIncidents(root: Root, jobs: JobSettings[]): Incident[] {
-  const ailing = jobs.flatMap((job): Incident[] => {
-    const { last } = readHead(root, job.name);
-    const trouble = job.enabled && last ? troubleWith(job, last, root.clock.now()) : undefined;
-    if (!last || trouble === undefined) return [];
-    const reason = clip(oneLine(last.reason ?? ""), LONGEST_REASON);
-    // One spent budget stops every job, and is one piece of news.
-    if (/(^|: )budget\.\w+ is /.test(reason)) {
-      const text = `The budget is spent, which stopped ${last.id}: ${reason}`;
-      return [{ key: "budget", text, recovery: "Jobs fit the budget again." }];
-    }
-    const text = `${job.name} ${trouble}: ${reason} (cronrig show ${last.id})`;
-    return [{ key: jobKey(job.name), text, recovery: `${job.name} has recovered.` }];
-  });
-  const waiting = listWaiting(root).map(({ id, digest, question }) => ({
-    key: `waiting ${id} ${digest}`,
-    text: `${id} is waiting for approval: ${clip(oneLine(question), LONGEST_REASON)} (cronrig show ${id})`,
-  }));
-  return [...ailing, ...waiting];
+/** How one job stands. With no incident it may still not be well: paused, say, or blocked. */
+export interface JobHealth {
+  job: string;
+  /** Its latest. */
+  outcome: Outcome | undefined;
+  /** How many slots it has ever missed. */
+  missed: number;
+  incident: Incident | undefined;
+  /** Its latest run went through its steps, and nothing went wrong. */
+  isWell: boolean;
 }
 
-/** What is wrong with no job in particular. */
+const LONGEST_REASON = 300;
+const JOB_PREFIX = "job ";
+const GOOD_OUTCOMES: Outcome[] = ["committed", "skipped", "waiting"];
+
+export function healthOfJob(root: Root, job: JobSettings): JobHealth {
+  const { last, missed = 0 } = readHead(root, job.name);
+  return {
+    job: job.name,
+    outcome: last?.outcome,
+    missed,
+    incident: job.enabled && last ? incidentOf(job, last, root.clock.now()) : undefined,
+    isWell: last !== undefined && wentWell(last),
+  };
+}
+
+/** A job whose settings cannot be read has no slots, so it would not even miss them. */
+export function invalidJobs(jobs: Catalogue): Incident[] {
+  return jobs.unsettled().map((problem) => ({
+    key: `invalid ${problem.file}`,
+    text: `A job is invalid, and will not run: ${brief(describeProblem(problem))}`,
+    recovery: `${problem.file} can be read again.`,
+  }));
+}
+
+/** What is wrong with no job in particular, and what waits for a person. */
 export function rootIncidents(rig: Rig, root: Root, hostProblems: string[]): Incident[] {
   const space = spaceAt(root.dir);
-  const givenUp = listTray(root, "undelivered").filter(({ letter }) => letter.job !== null);
-  const lost = givenUp.map(
-    ({ letter, tracking }) =>
-      `A message to ${letter.to} was given up: ${tracking.error} (cronrig outbox)`,
-  );
-  const kinds: [key: string, problems: string[], recovery: string | undefined][] = [
-    ["host", hostProblems, "The timers are in order again."],
-    [
-      "backup",
-      backupProblems(rig, root).map((problem) => `Backups: ${problem}`),
-      "Backups work again.",
-    ],
-    ["disk", space.low ? [`Space is low: ${space.detail}.`] : [], "The disk has room again."],
-    ["undelivered", lost, undefined],
-  ];
-  return kinds.flatMap(([key, [text], recovery]) =>
-    text === undefined ? [] : [{ key, text, recovery }],
-  );
+  const host = hostProblems.map((text) => ({
+    key: "host",
+    text,
+    recovery: "The timers are in order again.",
+  }));
+  const backup = backupProblems(rig, root).map((problem) => ({
+    key: "backup",
+    text: `Backups: ${problem}`,
+    recovery: "Backups work again.",
+  }));
+  const disk = {
+    key: "disk",
+    text: `Space is low: ${space.detail}.`,
+    recovery: "The disk has room again.",
+  };
+  return [...forAPerson(root), ...host, ...backup, ...(space.low ? [disk] : [])];
 }
 
 export function jobKey(job: string): string {
-  return `job ${job}`;
+  return JOB_PREFIX + job;
+}
+
+export function isJobKey(key: string): boolean {
+  return key.startsWith(JOB_PREFIX);
+}
+
+/** A person ends each of these, and so needs no word of its end. */
+function forAPerson(root: Root): Incident[] {
+  const waiting = listWaiting(root).map(({ id, digest, question }) => ({
+    key: `waiting ${id} ${digest}`,
+    text: `${id} is waiting for approval: ${brief(question)} (cronrig show ${id})`,
+  }));
+  const lost = listTray(root, "undelivered")
+    .filter(({ letter }) => letter.job !== null)
+    .map(({ letter, tracking }) => ({
+      key: `undelivered ${letter.to}`,
+      text: `A message to ${letter.to} was given up: ${tracking.error} (cronrig outbox)`,
+    }));
+  const issues = exhaustedIssues(root).map(({ name, failures, told }) => ({
+    key: `issue ${name}`,
+    text: `Gave up on ${name} after ${plural(failures, "failed run")} (cronrig show ${told})`,
+  }));
+  return [...waiting, ...lost, ...issues];
+}
+
+function incidentOf(job: JobSettings, last: RunRecord, nowMs: number): Incident | undefined {
+  const trouble = troubleWith(job, last, nowMs);
+  if (trouble === undefined) return undefined;
+  const reason = brief(last.reason ?? "");
+  // One spent budget stops every job, and is one piece of news.
+  if (/(^|: )budget\.\w+ is /.test(reason)) {
+    const text = `The budget is spent, which stopped ${last.id}: ${reason}`;
+    return { key: "budget", text, recovery: "Jobs fit the budget again." };
+  }
+  const text = `${job.name} ${trouble}: ${reason} (cronrig show ${last.id})`;
+  return { key: jobKey(job.name), text, recovery: `${job.name} has recovered.` };
 }
 
 function troubleWith(
@@ -78,4 +128,12 @@ function troubleWith(
   if (last.outcome === "missed") return "is missing its slots";
   const closesMs = schedule?.closesAt(slotFromIso(last.slot)) ?? 0;
   return last.outcome === "blocked" && nowMs >= closesMs ? "is blocked" : undefined;
+}
+
+function wentWell(run: RunRecord): boolean {
+  return GOOD_OUTCOMES.includes(run.outcome) && !run.warnings && !wasPassedOver(run);
+}
+
+function brief(text: string): string {
+  return clip(oneLine(text), LONGEST_REASON);
 }

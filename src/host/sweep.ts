@@ -4,6 +4,7 @@ import { latestRun, mayStillRun } from "../engine/fire.ts";
 import type { Parts } from "../engine/parts.ts";
 import { settle } from "../store/finish.ts";
 import { tryLock } from "../store/lock.ts";
+import { pruneMarkers } from "../store/open-runs.ts";
 import { readRun } from "../store/runs.ts";
 import { accountForSlots } from "../store/slots.ts";
 
@@ -22,6 +23,7 @@ export function review(parts: Records, job: JobSettings): Review {
   if (!release) return { missed: 0, due: false };
   try {
     settle(root);
+    pruneMarkers(root, job.name);
     const nowMs = clock.now();
     const schedule = job.enabled ? job.schedule : undefined;
     const missed = accountForSlots(root, job.name, schedule, nowMs);

@@ -7,6 +7,7 @@ import { mapValues } from "../core/shape.ts";
 import { commit } from "./commit.ts";
 import type { Folder } from "./folder.ts";
 import { openRuns } from "./open-runs.ts";
+import { wasPassedOver } from "./outcomes.ts";
 import type { Root } from "./root.ts";
 import { readRun } from "./runs.ts";
 
@@ -47,6 +48,16 @@ export function settleClaim(root: Root, { repo, label }: Wish, issue: number): v
   update(root, repo, () => ({ ...readClaims(root, repo), [issue]: done }));
 }
 
+/** The issues that have been given up, each named like `https://host/owner/repo#7`. */
+export function exhaustedIssues(root: Folder): (Claim & { name: string })[] {
+  return root.names("claims").flatMap((file) => {
+    const repo = decodeURIComponent(file.replace(/\.json$/, ""));
+    return Object.entries(readClaims(root, repo))
+      .filter(([, { told }]) => told !== undefined)
+      .map(([issue, each]) => ({ ...each, name: `${repo}#${issue}` }));
+  });
+}
+
 /** The issue that this run has already, or else the free one that has failed least. */
 function decide(before: Claims, wish: Wish): { choice: IssueChoice; claims: Claims } {
   const { label, run, issues, attempts } = wish;
@@ -82,9 +93,8 @@ function currentClaims(root: Folder, { repo, label, issues }: Wish): Claims {
 function after(run: RunRecord | undefined, held: Claim): Claim {
   const { label, failures } = held;
   if (run?.outcome === "waiting") return held;
-  // Only a run whose steps came to an end has `decisions`. One that was cut off, and then skipped
-  // for a pause, has not dealt with its issue.
-  if (run?.outcome === "skipped" && !run.decisions) return { label, failures };
+  // One that was cut off, and then skipped for a pause, has not dealt with its issue.
+  if (run && wasPassedOver(run)) return { label, failures };
   if (run?.outcome === "committed" || run?.outcome === "skipped")
     return { label, failures, done: true };
   return { label, failures: failures + (run?.general ? 0 : 1) };

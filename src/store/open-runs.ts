@@ -26,16 +26,22 @@ export function markEnded(root: Folder, run: OpenRun): void {
 
 /** Runs that have started and have no outcome yet, oldest first within each job. */
 export function openRuns(root: Folder, job?: string): OpenRun[] {
-  return root.names("open").flatMap((marker) => {
-    const [markedJob = "", name = "", seconds = ""] = marker.split("@");
-    const id = `${markedJob}/${name}`;
-    const parsed = job === undefined || job === markedJob ? parseRunId(id) : undefined;
-    // A process that dies just after its commit leaves the marker behind.
-    if (!parsed || (readRun(root, id)?.outcome ?? "blocked") !== "blocked") return [];
-    return [
-      { id, job: markedJob, slot: parsed.slot.slice(0, 17) + seconds + parsed.slot.slice(19) },
-    ];
+  return markedRuns(root, job).filter(({ id }) => {
+    const ended = readRun(root, id);
+    return ended === undefined || ended.outcome === "blocked";
   });
+}
+
+/** A process that dies just after its commit leaves its marker behind. The caller holds the job. */
+export function pruneMarkers(root: Folder, job: string): void {
+  for (const run of markedRuns(root, job)) {
+    const ended = readRun(root, run.id);
+    if (!ended || ended.outcome === "blocked") continue;
+    const attempt = readJournal(root, run.id).entries.findLast((entry) => entry.type === "attempt");
+    // A run that was taken up again has its old outcome, and is open all the same.
+    const takenUpAgain = attempt !== undefined && attempt.replaces === ended.ledger;
+    if (!takenUpAgain) markEnded(root, run);
+  }
 }
 
 /** An open run as `status` and `runs` show it. */
@@ -50,6 +56,16 @@ export function describeOpen(root: Folder, run: OpenRun): RunRecord {
     usage,
     files: [],
   };
+}
+
+function markedRuns(root: Folder, wanted: string | undefined): OpenRun[] {
+  return root.names("open").flatMap((marker) => {
+    const [job = "", name = "", seconds = ""] = marker.split("@");
+    const id = `${job}/${name}`;
+    const parsed = wanted === undefined || wanted === job ? parseRunId(id) : undefined;
+    if (!parsed) return [];
+    return { id, job, slot: parsed.slot.slice(0, 17) + seconds + parsed.slot.slice(19) };
+  });
 }
 
 function markerPath({ id, slot }: OpenRun): string {

@@ -63,10 +63,11 @@ export function isHeld(root: Folder, { job, event }: Letter): boolean {
 }
 
 export function listTray(root: Folder, tray: Tray): Queued[] {
-  return root.names(tray).flatMap((file) => {
-    const name = /^([\d-]+)\.json$/.exec(file)?.[1];
-    return (name && readQueued(root, tray, name)) || [];
-  });
+  return namesIn(root, tray).flatMap((name) => readQueued(root, tray, name) ?? []);
+}
+
+export function namesIn(root: Folder, tray: Tray): string[] {
+  return root.names(tray).flatMap((file) => /^([\d-]+)\.json$/.exec(file)?.[1] ?? []);
 }
 
 export function readQueued(root: Folder, tray: Tray, name: string): Queued | undefined {

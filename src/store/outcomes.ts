@@ -46,8 +46,8 @@ export function recordOutcome(root: Root, ending: Ending): Recorded {
     }
     const run = stamp(root, ending.run, ledger);
     result = { kind: "recorded", run };
-    const head = headChange(run.job, advance(readHead(root, run.job), run));
     const ruled = replaces?.outcome === "waiting" && run.outcome !== "waiting";
+    const head = headChange(run.job, advance(readHead(root, run.job), run, ruled));
     const messages = (ending.messages ?? []).map((each) => ({
       ...each,
       job: run.job,
@@ -67,6 +67,15 @@ export function recordOutcome(root: Root, ending: Ending): Recorded {
   return result;
 }
 
+/** Marks a run that a pause or `after` skipped, as against one that its own steps did. */
+export function passedOver(run: RunRecord): RunRecord & { passedOver: true } {
+  return { ...run, passedOver: true };
+}
+
+export function wasPassedOver(run: RunRecord): boolean {
+  return "passedOver" in run;
+}
+
 export function stamp(root: Root, run: RunRecord, ledger: number): RunRecord {
   const ended = new Date(root.clock.now()).toISOString();
   return { ...run, ended, ledger, commit: root.gitCommit };
@@ -76,16 +85,16 @@ export function outcomeChange(run: RunRecord): Change {
   return { kind: "write", path: outcomePath(run.id), content: prettyJson(run) };
 }
 
-function advance(head: JobHead, run: RunRecord): JobHead {
+function advance(head: JobHead, run: RunRecord, ruled: boolean): JobHead {
   const { id, slot } = run;
-  // An approval that lapses a week late is not the job's latest news.
-  const superseded =
-    run.outcome === "skipped" && Date.parse(head.last?.slot ?? "") > Date.parse(slot);
-  if (superseded) return head;
+  // An approval that is given, or lapses, a week late must not hide how the job has fared since.
+  const quiet = run.outcome === "skipped" || (ruled && run.outcome === "committed");
+  const superseded = quiet && Date.parse(head.last?.slot ?? "") > Date.parse(slot);
+  const last = superseded ? head.last : run;
   if (parseRunId(id)?.byHand) {
-    return { ...head, last: run, byHand: run.outcome === "committed" ? { id, slot } : head.byHand };
+    return { ...head, last, byHand: run.outcome === "committed" ? { id, slot } : head.byHand };
   }
   // Slots before this one were accounted for when it was taken up.
   const fromMs = Math.max(head.slots?.fromMs ?? 0, Date.parse(slot) + 1);
-  return { ...head, last: run, slots: head.slots && { ...head.slots, fromMs } };
+  return { ...head, last, slots: head.slots && { ...head.slots, fromMs } };
 }

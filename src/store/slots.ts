@@ -13,6 +13,9 @@ import { dayFolder, missedPath, outcomePath, parseRunId } from "./run-paths.ts";
 import { missedRun, missedSlots } from "./runs.ts";
 import type { Change } from "./stage.ts";
 
+const MOST_EVENTS = 100;
+const ABANDONED = "interrupted, and not resumed inside the window";
+
 /** Slots before this instant can no longer start. */
 function openFromMs(schedule: Schedule, nowMs: number): number {
   const latest = schedule.latest(nowMs);
@@ -77,21 +80,13 @@ export function accountForSlots(
       .flat()
       .slice(-MOST_EVENTS)
       .map((slot) => missedRun(job, slot));
-    changes.push(
-      ...letterChanges(
-        root,
-        ledger,
-        [...closed, ...told].flatMap((run) => eventsOf(root, run)),
-      ),
-    );
+    const events = [...closed, ...told].flatMap((run) => eventsOf(root, run));
+    changes.push(...letterChanges(root, ledger, events));
     return { cause: count > 0 ? "missed" : "schedule", changes };
   });
   for (const run of closed) markEnded(root, run);
   return count;
 }
-
-const MOST_EVENTS = 100;
-const ABANDONED = "interrupted, and not resumed inside the window";
 
 /** ISO slots by date, leaving out those that have an outcome. */
 function unrecorded(

@@ -79,3 +79,9 @@ test("no piece is over the limit once escaped, and no word is lost", () => {
   });
   fc.assert(property, { seed: 5 });
 });
+
+test("a joined emoji stays whole, unless it is longer than a piece", () => {
+  const family = "👩‍👩‍👧";
+  expect(split(family.repeat(3), { ...discord, limit: 20 })).toEqual([family + family, family]);
+  expect(split(family, { ...discord, limit: 6 })).toHaveLength(2);
+});

@@ -7,6 +7,7 @@ import { review } from "../../host/sweep.ts";
 import { unitName } from "../../units/unit.ts";
 import { runText } from "../run-text.ts";
 import type { Session } from "../session.ts";
+import type { Troubles } from "./troubles.ts";
 
 /** A failed unit starts a sweep, which must not start that unit again at once, and so on for ever. */
 const REST_AFTER_FAILURE_MS = 15_000;
@@ -15,18 +16,23 @@ const REST_AFTER_FAILURE_MS = 15_000;
 export async function catchUp(
   session: Session,
   parts: Parts,
+  troubles: Troubles,
 ): Promise<{ started: string[]; missed: number }> {
   const { jobs } = parts;
   const release = session.running;
   const due: string[] = [];
   let missed = 0;
   for (const job of inOrderOfAfter(jobs.list().filter(({ name }) => jobs.settings(name)))) {
-    const found = review(parts, job);
-    missed += found.missed;
-    if (!found.due) continue;
-    if (release || (await fireHere(session, parts, job.name))) due.push(job.name);
+    await troubles.contain(`look after ${job.name}`, async () => {
+      const found = review(parts, job);
+      missed += found.missed;
+      if (!found.due) return;
+      if (release || (await fireHere(session, parts, job.name))) due.push(job.name);
+    });
   }
-  return { started: release ? await startUnits(session, release, due) : due, missed };
+  if (!release) return { started: due, missed };
+  const started = await troubles.contain("start units", () => startUnits(session, release, due));
+  return { started: started ?? [], missed };
 }
 
 /** With no timers installed, the sweep runs what is due itself. A broken job stops no other. */

@@ -5,15 +5,17 @@ import type { Parts } from "../../engine/parts.ts";
 import { ageOut } from "../../history/keep.ts";
 import { raiseAlerts } from "../../host/alerts.ts";
 import { beat } from "../../host/heartbeat.ts";
-import { jobIncidents, rootIncidents } from "../../host/incidents.ts";
+import { type JobHealth, healthOfJob, invalidJobs, rootIncidents } from "../../host/incidents.ts";
 import { writeReport } from "../../report/report.ts";
 import { clearUp } from "../agents.ts";
 import type { Result } from "../command.ts";
+import { EXIT } from "../exit.ts";
 import { realParts } from "../parts.ts";
-import { gatherStatus, type Gathered } from "../read/status.ts";
+import { gatherStatus } from "../read/status.ts";
 import type { Session } from "../session.ts";
-import { lines } from "../text.ts";
+import { lines, styled } from "../text.ts";
 import { catchUp } from "./catch-up.ts";
+import { Troubles } from "./troubles.ts";
 
 export default async function (session: Session): Promise<Result> {
   if (session.installed) {
@@ -22,39 +24,62 @@ export default async function (session: Session): Promise<Result> {
   }
   const parts = realParts(session);
   const { rig, root, jobs } = parts;
-  await clearUp(session);
-  const expired = expireApprovals(parts).map(({ id }) => id);
-  const { started, missed } = await catchUp(session, parts);
+  const troubles = new Troubles(parts.secrets);
+  const send = async (wanted: Parameters<typeof deliver>[1]): Promise<number> =>
+    (await troubles.contain("send messages", () => deliver(parts, wanted))) ?? 0;
+
+  await troubles.contain("clear up after agents", () => clearUp(session));
+  const lapsed = await troubles.contain("expire approvals", () => expireApprovals(parts));
+  const expired = (lapsed ?? []).map(({ id }) => id);
+  const { started, missed } = await catchUp(session, parts, troubles);
 
   // The alert comes second, so that it can tell of a message that has just been given up.
-  let delivered = await deliver(parts, () => true);
-  const status = await gatherStatus(session);
-  const alerts = alert(parts, status);
-  if (alerts.length > 0) delivered += await deliver(parts, ({ job }) => job === null);
+  let delivered = await send(() => true);
+  const status = await troubles.contain("read the status", () => gatherStatus(session));
+  const alerts = await alert(parts, status?.hostProblems ?? [], troubles);
+  if (alerts.length > 0) delivered += await send(({ job }) => job === null);
 
-  const report = writeReport({ rig, root, jobs: jobs.list(), attention: status.problems });
-  if (rig.file.heartbeat) await beat(parts, rig.file.heartbeat);
-  ageOut(rig, root);
+  const attention = status?.problems ?? troubles.list().map(({ text }) => text);
+  const report = await troubles.contain("write the report", () =>
+    writeReport({ rig, root, jobs: jobs.list(), attention }),
+  );
+  // The alert may be what failed, so a troubled sweep leaves the outside monitor to notice.
+  if (rig.file.heartbeat && troubles.list().length === 0) await beat(parts, rig.file.heartbeat);
+  await troubles.contain("apply keep", () => ageOut(rig, root));
 
+  const problems = troubles.list().map(({ text }) => text);
   const news = [
     ...(missed > 0 ? [`recorded ${plural(missed, "missed slot")}`] : []),
     ...started.map((job) => `started ${job}`),
     ...expired.map((id) => `${id} was not approved in time`),
     ...alerts.map((line) => `alert: ${line}`),
     ...(delivered > 0 ? [`delivered ${plural(delivered, "message")}`] : []),
+    ...problems.map((problem) => styled("red", problem)),
   ];
   return {
-    json: { started, missed, expired, alerts, delivered, report },
+    json: { started, missed, expired, alerts, delivered, report: report ?? null, problems },
     text: news.length > 0 ? lines(news) : "Nothing was due.",
+    exit: problems.length > 0 ? EXIT.failed : EXIT.ok,
   };
 }
 
-function alert({ rig, root, jobs }: Parts, status: Gathered): string[] {
-  if (rig.file.alerts === undefined) return [];
-  const all = jobs.list();
-  return raiseAlerts(root, {
-    to: rig.file.alerts,
-    jobs: all.map(({ name }) => name),
-    incidents: [...jobIncidents(root, all), ...rootIncidents(rig, root, status.hostProblems)],
-  });
+async function alert(parts: Parts, hostProblems: string[], troubles: Troubles): Promise<string[]> {
+  const { rig, root, jobs } = parts;
+  const to = rig.file.alerts;
+  if (to === undefined) return [];
+
+  const health: JobHealth[] = [];
+  for (const job of jobs.list()) {
+    const found = await troubles.contain(`look after ${job.name}`, () => healthOfJob(root, job));
+    if (found) health.push(found);
+  }
+  const general = await troubles.contain("look for incidents", () =>
+    rootIncidents(rig, root, hostProblems),
+  );
+  const own = troubles.list();
+  const incidents = [...invalidJobs(jobs), ...(general ?? []), ...own];
+  const news = await troubles.contain("raise alerts", () =>
+    raiseAlerts(root, { to, health, incidents, partial: own.length > 0 }),
+  );
+  return news ?? [];
 }
