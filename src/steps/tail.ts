@@ -61,6 +61,11 @@ export const tail = defineKind(
         context.bookmarks.moveCursor(name, cursor);
         // The cursor moves on only with the next line, so the loss is told then, and only once.
         if (lost && text !== "") context.warn(`${name} ${LOST}`);
+        // A backlog that one more run cannot clear may grow until rotation takes it away.
+        if (behind > maxBytes) {
+          const advice = "Raise max_bytes, or run the job more often";
+          context.warn(`${name} has ${formatBytes(behind)} still unread. ${advice}`);
+        }
         const left = behind > 0 ? `, ${formatBytes(behind)} left for later` : "";
         context.note(`${name}: ${formatBytes(Buffer.byteLength(text))}${left}`);
         return { text, behind };

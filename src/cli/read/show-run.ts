@@ -16,6 +16,8 @@ export function showRun({ root }: Session, run: RunRecord): Result {
   const changes = changesOf(root, run);
   const waiting = readWaiting(root, run.id);
   const commit = run.commit ?? null;
+  // A waiting run's messages are shown with its change.
+  const shown = waiting ? entries.filter(({ type }) => type !== "message") : entries;
   return {
     json: {
       ...summarise(run),
@@ -29,7 +31,7 @@ export function showRun({ root }: Session, run: RunRecord): Result {
       runText(run),
       ...(commit ? [styled("dim", `  from the rig at ${commit.slice(0, 12)}`)] : []),
       ...damage.map(({ path, line }) => styled("red", `${root.path(path)}:${line} is damaged`)),
-      ...joinTranscripts(entries).flatMap(entryText),
+      ...joinTranscripts(shown).flatMap(entryText),
       ...changes.flatMap(({ diff }) => ["", diffText(diff)]),
       ...(waiting ? ["", waitingText(waiting), howToRule(waiting)] : []),
     ]),
