@@ -7,9 +7,6 @@ import { fileOf, type Mark, markAt } from "./mark.ts";
 /** How far a log has been read. `earlier` is the end of the file before, which may yet grow. */
 export type Cursor = { mark: Mark; earlier: Mark | null };
 
-/** A root of format 1 may hold a cursor that is one mark and no more. */
-type BareCursor = Omit<Mark, "afterMs"> & { modifiedMs: number };
-
 export type Followed = {
   text: string;
   cursor: Cursor;
@@ -24,10 +21,9 @@ const NEWLINE = 10;
 export async function follow(
   folder: string,
   path: string,
-  stored: Cursor | BareCursor | null,
+  cursor: Cursor | null,
   maxBytes: number,
 ): Promise<Followed> {
-  const cursor = stored && cursorFrom(stored);
   try {
     const livePath = locate(folder, path);
     for (let tries = 0; tries < 3; tries++) {
@@ -41,12 +37,6 @@ export async function follow(
   } catch (error) {
     throw asFault(error) ?? error;
   }
-}
-
-function cursorFrom(stored: Cursor | BareCursor): Cursor {
-  if ("mark" in stored) return stored;
-  const { modifiedMs, ...place } = stored;
-  return { mark: { ...place, afterMs: modifiedMs }, earlier: null };
 }
 
 /** Changes if a rotation happens. */
