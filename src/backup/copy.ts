@@ -1,4 +1,4 @@
-import { copyFileSync, linkSync, mkdirSync, rmSync } from "node:fs";
+import { copyFileSync, linkSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { codeOf, Fault, unlessAbsent } from "../core/errors.ts";
@@ -16,11 +16,16 @@ const TRANSIENT = /^(staging|locks|cache|scratch|ledger\/hint)$/;
 const MOST_ROUNDS = 10_000;
 const FILES_BETWEEN_TURNS = 2000;
 
+interface Order {
+  purpose: "backup" | "export";
+  /** Asked of each file, and of each folder that leads to it. By default, all are. */
+  wanted?: (path: string) => boolean;
+}
+
 /** Lends the work a copy of the root as it stood after one commit, while jobs go on committing. */
 export async function withCopy<Result>(
   root: Root,
-  purpose: "backup" | "export",
-  wanted: (path: string) => boolean,
+  { purpose, wanted = () => true }: Order,
   work: (copy: Folder, ledger: number) => Promise<Result>,
 ): Promise<Result> {
   const release = await waitForLock(root, purpose);
@@ -30,14 +35,26 @@ export async function withCopy<Result>(
   try {
     clear();
     mkdirSync(copy.dir, { recursive: true });
-    return await work(
-      copy,
-      await fill(root, copy, (path) => !TRANSIENT.test(path) && wanted(path)),
-    );
+    const ledger = await fill(root, copy, (path) => !TRANSIENT.test(path) && wanted(path));
+    return await work(copy, ledger);
   } finally {
     clear();
     release();
   }
+}
+
+/** What a copy of this root would lack, if anything, and how to mend that. */
+export function omission(root: Folder): string | undefined {
+  for (const { name, kind } of root.list("")) {
+    if (kind !== "link" || TRANSIENT.test(name)) continue;
+    return `${root.path(name)} is a link, and what it leads to is left out. Move that into the root`;
+  }
+  for (const { path } of walk(root, "state")) {
+    // Node lists such a name with this character in it, and then cannot open it.
+    if (!path.includes("\uFFFD") || root.has(path)) continue;
+    return `${JSON.stringify(path)} is left out, since its name is not UTF-8. Rename it`;
+  }
+  return undefined;
 }
 
 async function waitForLock(root: Root, purpose: string): Promise<() => void> {
@@ -59,8 +76,9 @@ async function fill(root: Root, copy: Folder, wanted: (path: string) => boolean)
   const isLater = (path: string): boolean =>
     path.startsWith("ledger/") && parseInt(path.slice(7)) > copied;
   let count = 0;
-  for (const { path } of walk(root, "", (each) => wanted(each) && !isLater(each))) {
-    mirror(root, copy, path);
+  for (const { path, entry } of walk(root, "", (each) => wanted(each) && !isLater(each))) {
+    if (entry.isDirectory()) copy.makeFolders(path);
+    else mirror(root, copy, path);
     // The lock is kept fresh by a timer.
     if ((count += 1) % FILES_BETWEEN_TURNS === 0) await nextTurn();
   }
@@ -71,7 +89,7 @@ async function fill(root: Root, copy: Folder, wanted: (path: string) => boolean)
     while (copied < newest) for (const path of touchedBy(root, (copied += 1))) paths.add(path);
     for (const path of paths) {
       if (!lineage(path).every(wanted)) continue;
-      copy.remove(path);
+      if (copy.stat(path)?.kind !== "folder") copy.remove(path);
       mirror(root, copy, path);
     }
     if (newestNumber(root) === newest) return newest;
@@ -81,29 +99,35 @@ async function fill(root: Root, copy: Folder, wanted: (path: string) => boolean)
 
 function touchedBy(root: Root, number: number): string[] {
   const { changes = [], run } = readRecord(root, number) ?? {};
-  const conflicts = [...walk(root, `conflicts/${number}`)].map(({ path }) => path);
-  const stem = run === undefined ? undefined : outcomePath(run).slice(0, -"json".length);
-  const journals =
-    stem === undefined
-      ? []
-      : root
-          .names(parentOf(stem))
-          .map((name) => `${parentOf(stem)}/${name}`)
-          .filter((path) => path.startsWith(stem));
-  return [recordPath(number), ...changes.map(({ path }) => path), ...conflicts, ...journals];
+  return [
+    recordPath(number),
+    ...changes.map(({ path }) => path),
+    ...[...walk(root, `conflicts/${number}`)].map(({ path }) => path),
+    ...(run === undefined ? [] : filesOfRun(root, run)),
+  ];
 }
 
-/** A file that has gone meanwhile is left out. */
+/** Its journals are in no commit, and lie beside its outcome. */
+function filesOfRun(root: Root, run: string): string[] {
+  const stem = outcomePath(run).slice(0, -"json".length);
+  const folder = parentOf(stem);
+  const paths = root.names(folder).map((name) => `${folder}/${name}`);
+  return paths.filter((path) => path.startsWith(stem));
+}
+
+/** A file that has gone meanwhile, or given way to a folder, is left out. */
 function mirror(root: Folder, copy: Folder, path: string): void {
   const [from, to] = [root.path(path), copy.path(path)];
   try {
     linkSync(from, to);
   } catch (error) {
+    const kind = root.stat(path)?.kind;
     // A listing can name a file twice, if a commit has just replaced it.
-    if (codeOf(error) === "EEXIST" || !root.has(path)) return;
+    if (codeOf(error) === "EEXIST" || (kind !== "file" && kind !== "link")) return;
     mkdirSync(dirname(to), { recursive: true });
-    // The kernel refuses to link a file that someone else owns, as after an edit with sudo.
     if (codeOf(error) === "ENOENT") mirror(root, copy, path);
+    // The kernel refuses to link what someone else owns, as after an edit with sudo.
+    else if (kind === "link") symlinkSync(readlinkSync(from), to);
     else unlessAbsent(() => copyFileSync(from, to));
   }
 }

@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from "node:fs";
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { familyOf } from "../check/catalogue.ts";
 import { Fault } from "../core/errors.ts";
@@ -20,46 +20,40 @@ const FOLDERS = ["state", "runs", "reports"];
 
 /** One archive of the state, the runs and the reports, with runs.jsonl as an index. Counts runs. */
 export function exportRoot(root: Root, file: string, filter: Filter): Promise<number> {
-  return withCopy(
-    root,
-    "export",
-    (path) => isWanted(path, filter),
-    async (copy) => {
-      let runs = 0;
-      function* index(): Generator<string, void> {
-        for (const day of days(copy)) {
-          runs += day.length;
-          yield day.join("");
-        }
+  const wanted = (path: string): boolean => isWanted(path, filter);
+  return withCopy(root, { purpose: "export", wanted }, async (copy) => {
+    let runs = 0;
+    function* index(): Generator<string, void> {
+      for (const day of days(copy)) {
+        runs += day.length;
+        yield day.join("");
       }
-      copy.create("runs.jsonl", index());
+    }
+    copy.create("runs.jsonl", index());
+    await pack(copy, file);
+    return runs;
+  });
+}
 
-      const draft = `${file}.${randomHex(8)}`;
-      try {
-        const packing = file.endsWith(".tar") ? [] : ["--gzip"];
-        const words = [
-          "--create",
-          "--hard-dereference",
-          ...packing,
-          `--file=${draft}`,
-          ...copy.names(""),
-        ];
-        const { exitCode, stderr, shortMessage } = await execa("tar", words, {
-          cwd: copy.dir,
-          reject: false,
-        });
-        // 1 only says that a running job added to its journal meanwhile.
-        if (exitCode !== 0 && exitCode !== 1)
-          throw new Fault(
-            `${file} could not be written: ${oneLine(stderr || (shortMessage ?? ""))}`,
-          );
-        renameSync(draft, file);
-      } finally {
-        rmSync(draft, { force: true });
-      }
-      return runs;
-    },
-  );
+async function pack(folder: Folder, file: string): Promise<void> {
+  const draft = `${file}.${randomHex(8)}`;
+  const packing = file.endsWith(".tar") ? [] : ["--gzip"];
+  const words = ["--create", "--hard-dereference", ...packing, `--file=${draft}`];
+  // It holds every prompt and answer, so it is as private as the root.
+  writeFileSync(draft, "", { flag: "wx", mode: 0o600 });
+  try {
+    const { exitCode, stderr, shortMessage } = await execa("tar", [...words, ...folder.names("")], {
+      cwd: folder.dir,
+      reject: false,
+    });
+    // 1 only says that a running job added to its journal meanwhile.
+    if (exitCode !== 0 && exitCode !== 1) {
+      throw new Fault(`${file} could not be written: ${oneLine(stderr || (shortMessage ?? ""))}`);
+    }
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }
 
 function isWanted(path: string, { job, since = "", until = "9" }: Filter): boolean {

@@ -13,11 +13,18 @@ export interface Snapshot {
   kept: boolean;
   /** Tagging gives a snapshot a new id. This is the one that it had first. */
   original: string | undefined;
+  /** The same for all snapshots of one ledger. */
+  round: string | undefined;
+}
+
+export function nameOf({ id }: Snapshot): string {
+  return `snapshot ${id.slice(0, 8)}`;
 }
 
 /** Fixed, since retention works host by host and a machine's name can change. */
 const HOST = "cronrig";
 const KEEP_TAG = "cronrig-keep";
+const ROUND_TAG = "cronrig-round-";
 /** Whatever the policy, an id that was just printed stays good for so long. */
 const GRACE = "2d";
 
@@ -64,11 +71,12 @@ export class Restic {
     const output = await this.run(["snapshots", "--json", "--no-lock", ...this.ours]);
     const listed = JSON.parse(output) as (Snapshot & { tags?: string[] })[] | null;
     return (listed ?? [])
-      .map(({ id, time, original, tags }) => ({
+      .map(({ id, time, original, tags = [] }) => ({
         id,
         time,
         original,
-        kept: tags?.includes(KEEP_TAG) ?? false,
+        kept: tags.includes(KEEP_TAG),
+        round: tags.find((tag) => tag.startsWith(ROUND_TAG))?.slice(ROUND_TAG.length),
       }))
       .sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
   }
@@ -89,10 +97,11 @@ export class Restic {
   }
 
   /** Backs up a folder that holds exactly so many files. */
-  async backup(dir: string, files: number): Promise<Snapshot> {
+  async backup(dir: string, files: number, round: string): Promise<Snapshot> {
     // This clears only what a dead process left.
     await this.run(["unlock"]);
-    const output = await this.run(["backup", "--json", "--quiet", ...this.ours, "."], dir);
+    const labels = [...this.ours, "--tag", ROUND_TAG + round];
+    const output = await this.run(["backup", "--json", "--quiet", ...labels, "."], dir);
     const line = output.split("\n").findLast((each) => each.includes('"summary"')) ?? "{}";
     const summary = JSON.parse(line) as { snapshot_id?: string; total_files_processed?: number };
     const { snapshot_id: id, total_files_processed: taken = 0 } = summary;

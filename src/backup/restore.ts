@@ -1,94 +1,86 @@
-import { describeProblem, Fault } from "../core/errors.ts";
-import { verifyRoot } from "../history/verify.ts";
+import type { JobSettings } from "../check/job.ts";
+import { latestRun, mayStillRun } from "../engine/fire.ts";
+import { unstarted } from "../engine/loop.ts";
 import { writeBackupRecord } from "../store/backup-record.ts";
-import { Folder } from "../store/folder.ts";
-import { newestNumber } from "../store/ledger.ts";
+import { recordPath } from "../store/ledger.ts";
+import { listTray, moveLetter, track } from "../store/outbox.ts";
+import { passedOver, recordOutcome } from "../store/outcomes.ts";
 import { pause } from "../store/pauses.ts";
 import type { Root } from "../store/root.ts";
-import { CONTENTS, type Contents } from "./backup.ts";
-import type { Restic, Snapshot } from "./restic.ts";
-import { besideRoot, checkConfirmation, checkSwappable, swap } from "./swap.ts";
-import { countFiles, stateDigest } from "./walk.ts";
+import { readRun } from "../store/runs.ts";
+import { accountForSlots } from "../store/slots.ts";
+import { type Source, withSnapshot } from "./snapshot.ts";
+import { checkConfirmation, checkSwappable, swap } from "./swap.ts";
+import { stateDigest } from "./walk.ts";
 
-/**
- * Lends the work a snapshot, restored into an empty folder and verified. With `damaged`, the
- * operator accepts damage that the root already had when it was backed up.
- */
-export function withSnapshot<Result>(
-  root: Root,
-  restic: Restic,
-  snapshot: Snapshot & { damaged?: boolean },
-  work: (restored: Root, contents: Contents) => Result | Promise<Result>,
-): Promise<Result> {
-  return besideRoot(root, async (dir) => {
-    await restic.restore(snapshot, dir);
-    const folder = new Folder(root.disk, dir);
-    const unsound = (problem: string): Fault =>
-      new Fault(
-        `snapshot ${snapshot.id.slice(0, 8)} is not sound: ${problem}. Nothing was changed`,
-      );
-    const contents = folder.readJson<Contents>(CONTENTS);
-    if (!contents || countFiles(folder) !== contents.files)
-      throw unsound("some of its files are missing");
-    folder.remove(CONTENTS);
-    const restored = root.sibling(dir).claim();
-    const [damage] = verifyRoot(restored);
-    if (damage && !snapshot.damaged) {
-      throw unsound(`${describeProblem(damage)}. If no other will do, pass --damaged to restore`);
-    }
-    if (newestNumber(restored) !== contents.ledger) throw unsound("its ledger is cut short");
-    return work(restored, contents);
-  });
-}
-
-export interface Restoring {
-  root: Root;
-  restic: Restic;
-  snapshot: Snapshot;
+export interface Restoring extends Source {
   jobs: string[];
+  /** Of those jobs that can be read. */
+  settings: JobSettings[];
   confirm: string | undefined;
+  /** Throws if the root has changed since the operator's backup of it. */
+  checkCovered: (() => void) | undefined;
 }
 
-/** Gives the path of the root that was replaced, if there was one. */
-export function restore({
-  root,
-  restic,
-  snapshot,
-  jobs,
-  confirm,
-}: Restoring): Promise<string | null> {
+export interface Restored {
+  /** Where the root that was replaced is now. */
+  previous: string | null;
+  /** How many messages await the operator's word. */
+  held: number;
+}
+
+export function restore(restoring: Restoring): Promise<Restored> {
+  const { root, snapshot, jobs, settings, confirm, checkCovered } = restoring;
   checkSwappable(root);
-  return withSnapshot(root, restic, snapshot, (restored, { ledger }) => {
-    const digest = stateDigest(restored);
+  return withSnapshot(restoring, async (restored) => {
     restored.disown();
     // The old box may still be alive, and two must not both post.
     pause(restored, jobs, "the job has been paused since a restore");
-    writeBackupRecord(restored, {
-      good: { id: snapshot.id, at: new Date(snapshot.time).toISOString() },
+    const held = holdMessages(restored);
+    for (const job of settings) skipOpenSlot(restored, job);
+    const at = new Date(snapshot.time).toISOString();
+    writeBackupRecord(restored, { good: { id: snapshot.id, at } });
+    const previous = await swap(root, restored, jobs, () => {
+      checkCovered?.();
+      const danger = dangerOfReplacing(root, restored);
+      if (danger) checkConfirmation(root, confirm, danger);
     });
-    return swap(root, restored, jobs, () => {
-      if (hasNews(root, digest, ledger)) {
-        checkConfirmation(root, confirm, `${root.dir} has state or runs that this snapshot lacks.`);
-      }
-      carrySpend(root, restored);
-    });
+    return { previous, held };
   });
 }
 
-function hasNews(root: Root, digest: bigint, ledger: number): boolean {
-  const own = stateDigest(root);
-  if (own === 0n && root.names("runs").length === 0) return false;
-  return own !== digest || root.names("ledger").some((name) => parseInt(name) > ledger);
+/** What was queued at the time of a backup has most likely gone out since. */
+function holdMessages(root: Root): number {
+  const queued = listTray(root, "outbox");
+  for (const { name, tracking } of queued) {
+    track(root, name, { ...tracking, error: "held since a restore: it may have gone out already" });
+    moveLetter(root, name, "outbox", "undelivered");
+  }
+  return queued.length;
 }
 
-/** Money that has been spent stays spent, whatever happens to the state. */
-export function carrySpend(from: Root, to: Root): void {
-  for (const name of from.names("spend").filter((each) => each.endsWith(".jsonl"))) {
-    const path = `spend/${name}`;
-    if ((from.stat(path)?.size ?? 0) <= (to.stat(path)?.size ?? 0)) continue;
-    to.remove(`${path}.hint`);
-    to.remove(path);
-    to.create(path, from.chunks(path));
-  }
-  to.sync("spend");
+/** The snapshot cannot tell whether the old box went on to run it. */
+function skipOpenSlot(root: Root, job: JobSettings): void {
+  if (!job.enabled || !job.schedule) return;
+  const nowMs = root.clock.now();
+  const slot = latestRun(job.name, job.schedule, nowMs);
+  const replaces = readRun(root, slot.id);
+  if (nowMs >= slot.closesMs || (replaces && !mayStillRun(replaces))) return;
+  accountForSlots(root, job.name, job.schedule, nowMs);
+  const run = unstarted(job, slot, "skipped", "it may have run before the restore");
+  recordOutcome(root, { run: passedOver(run), replaces });
+}
+
+/** It parses nothing in the root, which may well be damaged. */
+function dangerOfReplacing(root: Root, restored: Root): string | undefined {
+  if (root.names("").length === 0) return undefined;
+  if (!root.has("root.json")) return `${root.dir} is not empty, and may be no root at all.`;
+  const digest = stateDigest(root);
+  if (digest === 0n && root.names("runs").length === 0) return undefined;
+  const newest = root
+    .list("ledger")
+    .reduce((most, { name }) => Math.max(most, parseInt(name) || 0), 0);
+  const head = recordPath(newest);
+  if (digest === stateDigest(restored) && root.hash(head) === restored.hash(head)) return undefined;
+  return `${root.dir} has state or runs that this snapshot lacks.`;
 }

@@ -60,6 +60,7 @@ export async function swap(
       releases.push(tryLock(root, job) ?? refuse(job));
     }
     lastLook();
+    carrySpend(root, fresh);
     const stamp = new Date(root.clock.now()).toISOString().slice(0, 19).replaceAll(":", "");
     const aside = root.names("").length > 0 ? `${place}.before-${stamp}-${randomHex(4)}` : null;
     remove(incomingOf(place));
@@ -73,6 +74,19 @@ export async function swap(
   } finally {
     for (const release of releases) release();
   }
+}
+
+/** Money that has been spent stays spent. Either root may have lines that the other lacks. */
+function carrySpend(from: Root, to: Root): void {
+  for (const name of from.names("spend").filter((each) => each.endsWith(".jsonl"))) {
+    const path = `spend/${name}`;
+    const linesIn = (root: Root): string[] => root.read(path)?.toString().split("\n") ?? [];
+    const lines = new Set([...linesIn(to), ...linesIn(from)]);
+    to.remove(`${path}.hint`);
+    to.remove(path);
+    to.create(path, [[...lines].join("\n")]);
+  }
+  to.sync("spend");
 }
 
 function refuse(job: string): never {

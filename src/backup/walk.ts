@@ -3,7 +3,7 @@ import { unlessAbsent } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
 import type { Folder } from "../store/folder.ts";
 
-/** Every file and link below a folder, in no order and in flat memory. */
+/** Every file, link and folder below a folder, each before what it holds, in flat memory. */
 export function* walk(
   root: Folder,
   folder: string,
@@ -14,8 +14,8 @@ export function* walk(
     for (let entry = listing?.readSync(); entry; entry = listing?.readSync()) {
       const path = folder === "" ? entry.name : `${folder}/${entry.name}`;
       if (!wanted(path)) continue;
+      if (entry.isFile() || entry.isSymbolicLink() || entry.isDirectory()) yield { path, entry };
       if (entry.isDirectory()) yield* walk(root, path, wanted);
-      else if (entry.isFile() || entry.isSymbolicLink()) yield { path, entry };
     }
   } finally {
     listing?.closeSync();
@@ -28,11 +28,12 @@ export function countFiles(root: Folder): number {
   return count;
 }
 
-/** The same for two roots only if their state, marks and cursors are. Zero if there are none. */
+/** The same for two roots only if their state, memory and conflicts are. Zero if there are none. */
 export function stateDigest(root: Folder): bigint {
   let sum = 0n;
-  for (const folder of ["state", "memory"]) {
+  for (const folder of ["state", "memory", "conflicts"]) {
     for (const { path, entry } of walk(root, folder)) {
+      if (entry.isDirectory()) continue;
       const content = entry.isFile() ? root.hash(path) : readlinkSync(root.path(path));
       sum += BigInt(`0x${sha256(`${path}\0${content}`)}`);
     }

@@ -1,4 +1,5 @@
 import { HOUR_MS } from "../core/duration.ts";
+import { Fault } from "../core/errors.ts";
 import { prettyJson } from "../core/json.ts";
 import type { Rig } from "../rig/rig.ts";
 import { Schedule } from "../schedule/schedule.ts";
@@ -17,7 +18,12 @@ export interface BackupRecord {
 const FILE = "backup.json";
 
 export function readBackupRecord(root: Folder): BackupRecord {
-  return root.readJson<BackupRecord>(FILE) ?? {};
+  try {
+    return root.readJson<BackupRecord>(FILE) ?? {};
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+    return { error: `${root.path(FILE)} is damaged. Run: cronrig backup` };
+  }
 }
 
 export function writeBackupRecord(root: Folder, record: BackupRecord): void {

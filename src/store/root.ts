@@ -1,4 +1,4 @@
-import { readlinkSync } from "node:fs";
+import { readlinkSync, realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Clock } from "../core/clock.ts";
 import type { Disk } from "../core/disk.ts";
@@ -21,6 +21,8 @@ const FOLDERS = [
   "spend",
   "locks",
 ];
+
+const MOST_LINKS = 40;
 
 interface Identity {
   format: number;
@@ -70,10 +72,14 @@ export class Root extends Folder {
     return new Root({ ...this.options, dir, checkout: undefined });
   }
 
-  /** Where the folder really is, if its path is a link. */
+  /** Where the folder really is, if its path is a link. It need not exist. */
   realDir(): string {
-    const { dir } = this;
-    return this.disk.stat(dir)?.kind === "link" ? resolve(dirname(dir), readlinkSync(dir)) : dir;
+    let { dir } = this;
+    for (let hops = 0; this.disk.stat(dir)?.kind === "link"; hops++) {
+      if (hops === MOST_LINKS) throw new Fault(`${this.dir} is a link that leads in a circle`);
+      dir = resolve(realpathSync(dirname(dir)), readlinkSync(dir));
+    }
+    return dir;
   }
 
   /** Completes a restore or reset that has moved the old root away. False if there is none. */
@@ -113,8 +119,8 @@ export class Root extends Folder {
   }
 
   private identity(): Identity | undefined {
-    const identity = this.readJson<Identity>("root.json");
-    if (identity && !(identity.format <= ROOT_FORMAT)) {
+    const identity = this.readIdentity();
+    if (identity && identity.format > ROOT_FORMAT) {
       throw new Fault(
         `${this.dir} has format ${identity.format}, but this cronrig knows only up to ` +
           `${ROOT_FORMAT}. Upgrade cronrig; nothing was changed`,
@@ -127,6 +133,19 @@ export class Root extends Folder {
       );
     }
     return identity;
+  }
+
+  /** Its advice cannot be to restore, since that has to open the root too. */
+  private readIdentity(): Identity | undefined {
+    const bytes = this.read("root.json");
+    if (!bytes) return undefined;
+    try {
+      const identity = JSON.parse(bytes.toString()) as Identity;
+      if (Number.isInteger(identity.format)) return identity;
+    } catch {
+      // It is reported below, like one of the wrong shape.
+    }
+    throw new Fault(`${this.path("root.json")} is damaged. Delete it: the next run writes it anew`);
   }
 
   private establish(): Identity {

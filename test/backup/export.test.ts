@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -18,6 +19,8 @@ test("an export holds the state and the chosen runs, and overwrites nothing", as
     path: file,
     runs: 2,
   });
+
+  expect(statSync(file).mode & 0o777).toBe(0o600);
 
   const names = (await execa("tar", ["-tf", file])).stdout
     .split("\n")

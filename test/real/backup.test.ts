@@ -79,11 +79,102 @@ describe.each([
   test("a snapshot of a damaged root is restored only on request", async () => {
     const rig = await backedRig();
     fs.rmSync(join(rig.root, "versions"), { recursive: true });
-    await rig.cli("backup");
+    expect((await rig.cli("backup")).stderr).toMatch(/does not count as good: versions/);
     fs.rmSync(rig.root, { recursive: true });
     expect((await rig.cli("restore latest")).stderr).toMatch(/is not sound: versions.*--damaged/);
     await rig.cli("restore latest --damaged");
     expect(rig.state("count.json")).toBe("1\n");
+    await rig.cli(`reset --confirm ${rig.root} --backup latest`);
+    expect(rig.state("count.json")).toBe("0");
+  });
+
+  test("a new root cannot bury the snapshots of a lost one, and the spend of both counts", async () => {
+    const rig = await backedRig();
+    const log = join(rig.root, "spend/2020-01.jsonl");
+    fs.writeFileSync(log, "\nthe old box's line");
+    const { id } = await rig.json("backup");
+    fs.rmSync(rig.root, { recursive: true });
+    await rig.cli("run count");
+    fs.writeFileSync(log, "\nthe new box's");
+    expect((await rig.cli("backup")).stderr).toContain("holds another root");
+    // The two states are the same, and the two histories are not.
+    expect((await rig.cli(`reset --confirm ${rig.root} --backup latest`)).stderr).toContain(
+      "another round or root",
+    );
+    expect((await rig.cli("restore latest")).stderr).toContain("--confirm");
+    expect((await rig.json(`restore latest --confirm ${rig.root}`)).id).toBe(id);
+    expect(fs.readFileSync(log, "utf8")).toBe("\nthe old box's line\nthe new box's");
+
+    fs.rmSync(rig.root, { recursive: true });
+    await rig.cli("run count");
+    await rig.cli("backup --take-over");
+    expect(await rig.json("backup --list")).toMatchObject([{ kept: true }, { kept: false }]);
+  });
+
+  test("odd names, links and empty folders come back, and what cannot is named", async () => {
+    const rig = await backedRig();
+    const state = join(rig.root, "state");
+    rig.edit({ "-a\n[é]*\\.md": "odd" });
+    fs.mkdirSync(join(state, "empty"));
+    fs.symlinkSync("../../home", join(state, "link"));
+    const names = fs.readdirSync(state);
+    const { id } = await rig.json("backup");
+    fs.writeFileSync(Buffer.from(`${state}/caf\xe9`, "latin1"), "");
+    expect((await rig.cli("backup")).stderr).toContain("its name is not UTF-8");
+    fs.renameSync(state, join(rig.base, "elsewhere"));
+    fs.symlinkSync(join(rig.base, "elsewhere"), state);
+    expect((await rig.cli("backup")).stderr).toContain("state is a link");
+
+    await rig.cli(`restore ${id} --confirm ${rig.root}`);
+    expect(fs.readdirSync(state)).toEqual(names);
+    expect(fs.readlinkSync(join(state, "link"))).toBe("../../home");
+  });
+
+  test("a damaged root behind two links is replaced where it lies, and its messages are held", async () => {
+    const rig = await backedRig();
+    const letter = { to: "chat", text: "Hello", job: null, run: null, at: "2027-01-01T00:00:00Z" };
+    writeFiles(rig.root, { "outbox/1-0.json": JSON.stringify(letter), "backup.json": "{" });
+    fs.renameSync(rig.root, join(rig.base, "real"));
+    fs.symlinkSync("real", join(rig.base, "between"));
+    fs.symlinkSync("between", rig.root);
+    await rig.cli("backup");
+    writeFiles(rig.root, { "root.json": "{", "ledger/000000001.json": "{" });
+    expect((await rig.cli("restore latest")).stderr).toContain("root.json is damaged. Delete it");
+    fs.rmSync(join(rig.root, "root.json"));
+    expect((await rig.cli("restore latest")).stderr).toContain("may be no root at all");
+
+    const { previous, held } = await rig.json(`restore latest --confirm ${rig.root}`);
+    expect(previous).toContain("/real.before-");
+    expect([held, fs.readdirSync(join(rig.root, "outbox"))]).toEqual([1, []]);
+    expect((await rig.cli("outbox")).stdout).toContain("may have gone out already");
+    expect((await rig.cli(`reset --confirm ${rig.root} --backup latest`)).stderr).toContain(
+      "have not gone out",
+    );
+  });
+
+  test("a slot that ran after the snapshot does not run again", async () => {
+    const rig = await backedRig();
+    await rig.cli("backup");
+    const due = { now: "2099-03-01T07:00:00Z" };
+    expect((await rig.json("fire count", due)).outcome).toBe("committed");
+    await rig.cli(`restore latest --confirm ${rig.root}`, due);
+    await rig.cli("resume --all", due);
+    expect((await rig.json("fire count", due)).reason).toContain("before the restore");
+    expect([rig.state("count.json"), (await rig.json("verify")).ok]).toEqual(["1\n", true]);
+  });
+
+  test("the default root comes back for a checkout at a new path", async () => {
+    const rig = await backedRig();
+    await rig.cli("backup");
+    const moved = join(rig.base, "moved");
+    fs.cpSync(rig.dir, moved, { recursive: true });
+    const usual = { env: { CRONRIG_ROOT: undefined } };
+    const { root } = await rig.json("restore latest", usual);
+    await rig.cli("backup", usual);
+    fs.rmSync(root, { recursive: true });
+    await rig.cli(`restore latest --rig ${moved}`, usual);
+    await rig.json(`reset --confirm ${root} --backup latest --rig ${moved}`, usual);
+    expect((await rig.cli("run count", usual)).stderr).toContain(`the checkout at ${moved}`);
   });
 
   test("each failure is named, and shows in status until a backup works", async () => {
@@ -113,6 +204,7 @@ describe.each([
 
   test("after a killed backup and its stale lock, the next one works and applies retention", async () => {
     const rig = await backedRig();
+    await rig.cli("backup");
     const ours = ["--host=cronrig", "--tag=cronrig-rig-test"];
     for (const hour of ["01", "02"])
       await rig.restic("backup", ...ours, `--time=2020-01-01 ${hour}:00:00`, rig.dir);
@@ -136,7 +228,7 @@ describe.each([
     );
     // One of ours from that day has gone, and someone else's has not.
     expect(JSON.parse((await rig.restic("snapshots", "--json")).stdout)).toHaveLength(
-      version === "0.14" ? 3 : 4,
+      version === "0.14" ? 4 : 5,
     );
   });
 

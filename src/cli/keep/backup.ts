@@ -1,5 +1,6 @@
+import { normalize } from "node:path";
 import { backUp } from "../../backup/backup.ts";
-import { Restic } from "../../backup/restic.ts";
+import { nameOf, Restic } from "../../backup/restic.ts";
 import { UsageError } from "../../core/errors.ts";
 import type { BackupSettings } from "../../rig/backup.ts";
 import type { Result } from "../command.ts";
@@ -8,7 +9,7 @@ import { styled, table } from "../text.ts";
 
 export default async function (
   session: Session,
-  input: { init?: boolean; list?: boolean },
+  input: { init?: boolean; list?: boolean; takeOver?: boolean },
 ): Promise<Result> {
   const { repository, password } = settingsOf(session);
   if (input.init) {
@@ -26,13 +27,20 @@ export default async function (
     return { json: snapshots, text: rows.length > 0 ? table(rows) : "No snapshots yet." };
   }
   session.output.live(() => "backing up");
-  const { id } = await backUp(session.root, () => resticOf(session));
-  return { json: { id }, text: `Backed up as snapshot ${id.slice(0, 8)}.` };
+  const snapshot = await backUp(session.root, () => resticOf(session), input.takeOver);
+  return { json: { id: snapshot.id }, text: `Backed up as ${nameOf(snapshot)}.` };
 }
 
 export function resticOf(session: Session): Restic {
-  const { rig, secrets, env, signal } = session;
-  return new Restic(rig.name, settingsOf(session), { secrets, env, signal });
+  const { rig, root, secrets, env, signal } = session;
+  const settings = settingsOf(session);
+  const place = `${normalize(settings.repository.replace(/^local:/, ""))}/`;
+  if ([root.dir, root.realDir()].some((dir) => place.startsWith(`${dir}/`))) {
+    throw new UsageError(
+      `backup.repository is inside ${root.dir}, and would be lost with it. Keep it elsewhere`,
+    );
+  }
+  return new Restic(rig.name, settings, { secrets, env, signal });
 }
 
 function settingsOf({ rig }: Session): BackupSettings {

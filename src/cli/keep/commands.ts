@@ -4,7 +4,11 @@ export const KEEP: Command[] = [
   {
     usage: "backup",
     summary: "back up the root with restic, while jobs go on",
-    options: { "--init": "create the repository instead", "--list": "list the snapshots instead" },
+    options: {
+      "--init": "create the repository instead",
+      "--list": "list the snapshots instead",
+      "--take-over": "go on although the repository holds another root of this rig",
+    },
     examples: ["backup --init", "backup", "backup --list"],
     load: () => import("./backup.ts"),
   },

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { exportRoot, type Filter } from "../../backup/export.ts";
 import { Fault, UsageError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
@@ -16,6 +16,7 @@ export default async function (
   const { job, since, until } = input;
   const path = resolve(input.file);
   if (existsSync(path)) throw new UsageError(`${path} exists. Choose another name`);
+  if (!existsSync(dirname(path))) throw new UsageError(`there is no folder ${dirname(path)}`);
   for (const date of [since, until]) {
     if (date === undefined || (date.length === 10 && parseInstant(date, "UTC") !== undefined))
       continue;

@@ -1,4 +1,5 @@
 import { reset } from "../../backup/reset.ts";
+import { nameOf } from "../../backup/restic.ts";
 import { checkConfirmation } from "../../backup/swap.ts";
 import { DAY_MS } from "../../core/duration.ts";
 import { UsageError } from "../../core/errors.ts";
@@ -35,7 +36,7 @@ export default async function (
   return {
     json: { root: root.dir, backup: snapshot.id, report, previous },
     text: lines([
-      `A new round has begun. The last one is kept for good as snapshot ${snapshot.id.slice(0, 8)}.`,
+      `A new round has begun. The last one is kept for good as ${nameOf(snapshot)}.`,
       `Its closing report: ${report}`,
       ...(previous ? [asideText(previous)] : []),
     ]),

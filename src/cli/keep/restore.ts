@@ -1,5 +1,6 @@
-import { coverage } from "../../backup/reset.ts";
-import { restore, withSnapshot } from "../../backup/restore.ts";
+import { nameOf } from "../../backup/restic.ts";
+import { restore } from "../../backup/restore.ts";
+import { coverage, withSnapshot } from "../../backup/snapshot.ts";
 import { plural } from "../../core/text.ts";
 import type { Result } from "../command.ts";
 import type { Session } from "../session.ts";
@@ -17,11 +18,12 @@ interface Input {
 export default async function (session: Session, input: Input): Promise<Result> {
   const { root, output } = session;
   const restic = resticOf(session);
-  const snapshot = { ...(await restic.find(input.id)), damaged: input.damaged };
-  const name = `snapshot ${snapshot.id.slice(0, 8)}`;
+  const snapshot = await restic.find(input.id);
+  const source = { root, restic, snapshot, damaged: input.damaged };
+  const name = nameOf(snapshot);
   output.live(() => `restoring and verifying ${name}`);
   if (input.check) {
-    const { ledger, files } = await withSnapshot(root, restic, snapshot, (_, contents) => contents);
+    const { ledger, files } = await withSnapshot(source, (_, contents) => contents);
     const size = `${plural(ledger, "commit")}, ${plural(files, "file")}`;
     return {
       json: { id: snapshot.id, ok: true },
@@ -29,15 +31,24 @@ export default async function (session: Session, input: Input): Promise<Result> 
     };
   }
 
-  if (input.backup !== undefined) (await coverage(root, restic, await restic.find(input.backup)))();
+  const present = input.backup === undefined ? undefined : await restic.find(input.backup);
+  const checkCovered = present && (await coverage({ root, restic, snapshot: present }));
   const jobs = jobNames(session);
-  const previous = await restore({ root, restic, snapshot, jobs, confirm: input.confirm });
+  const { previous, held } = await restore({
+    ...source,
+    jobs,
+    settings: session.deployed.jobs.list(),
+    confirm: input.confirm,
+    checkCovered,
+  });
+  const heldText = `Holding ${plural(held, "message")} that may have gone out already: cronrig outbox`;
   return {
-    json: { id: snapshot.id, root: root.dir, previous, paused: jobs },
+    json: { id: snapshot.id, root: root.dir, previous, paused: jobs, held },
     text: lines([
       `Restored ${name} to ${root.dir}.`,
       ...(previous ? [asideText(previous)] : []),
-      "Every job is paused, and its messages are held. Once no other box runs this rig:",
+      ...(held > 0 ? [heldText] : []),
+      "Every job is paused. Once no other box runs this rig:",
       "  cronrig resume --all",
     ]),
   };
