@@ -1,4 +1,4 @@
-import { Fault } from "../core/errors.ts";
+import { Fault, UsageError } from "../core/errors.ts";
 import { own } from "../core/json.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
 import { Budget } from "../engine/budget.ts";
@@ -13,6 +13,16 @@ import type { Session } from "./session.ts";
 
 /** The engine's parts for real work. Other modes replace some of them. */
 export function realParts(session: Session): Parts {
+  const { release, profile } = session;
+  if (release && !session.installed && session.root.dir === release.root) {
+    throw new UsageError(
+      `timers use this root without --profile ${profile}. Add --dry-run, or pass another --root`,
+    );
+  }
+  return partsOf(session);
+}
+
+function partsOf(session: Session): Parts {
   const { rig, jobs, clock, secrets, signal } = session;
   const root = session.root.claim();
   const http = createHttp(session.env);
@@ -42,7 +52,7 @@ export function realParts(session: Session): Parts {
 
 /** For a run that commits nothing, and so must change nothing outside either. */
 export function trialParts(session: Session): Parts {
-  const parts = realParts(session);
+  const parts = partsOf(session);
   return { ...parts, http: readOnly(parts.http) };
 }
 

@@ -37,7 +37,7 @@ export function rootDesk(
   settle(root);
   const base = new RootView(root, job.name);
   const view = recording(base, root, (entry) => memory.note(entry));
-  const { observations } = base;
+  const observations = parts.alone ? [] : base.observations;
 
   function record(run: RunRecord, draft: Draft | undefined): Recorded {
     const waiting = draft && waitingFor(run, draft, view, clock.now(), approved);

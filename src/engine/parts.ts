@@ -25,6 +25,8 @@ export interface Parts {
   /** One of the rig's channels, or one of its repos. */
   channel(name: string): Promise<Channel>;
   agent: Agent;
+  /** Nobody else can reach the root, so what a run has read cannot change. */
+  alone?: boolean;
   /** Set if steps may use only what the journal has. It says why. */
   sealed?: string;
   /** Asks the process to stop. */

@@ -9,7 +9,6 @@ import { backupProblems } from "../store/backup-record.ts";
 import { exhaustedIssues } from "../store/claims.ts";
 import { readHead } from "../store/heads.ts";
 import { listTray } from "../store/outbox.ts";
-import { wasPassedOver } from "../store/outcomes.ts";
 import type { Root } from "../store/root.ts";
 import { spaceAt } from "../store/space.ts";
 import { listWaiting } from "../store/waiting.ts";
@@ -131,7 +130,7 @@ function troubleWith(
 }
 
 function wentWell(run: RunRecord): boolean {
-  return GOOD_OUTCOMES.includes(run.outcome) && !run.warnings && !wasPassedOver(run);
+  return GOOD_OUTCOMES.includes(run.outcome) && !run.warnings && !run.passedOver;
 }
 
 function brief(text: string): string {

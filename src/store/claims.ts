@@ -7,7 +7,6 @@ import { mapValues } from "../core/shape.ts";
 import { commit } from "./commit.ts";
 import type { Folder } from "./folder.ts";
 import { openRuns } from "./open-runs.ts";
-import { wasPassedOver } from "./outcomes.ts";
 import type { Root } from "./root.ts";
 import { readRun } from "./runs.ts";
 
@@ -94,7 +93,7 @@ function after(run: RunRecord | undefined, held: Claim): Claim {
   const { label, failures } = held;
   if (run?.outcome === "waiting") return held;
   // One that was cut off, and then skipped for a pause, has not dealt with its issue.
-  if (run && wasPassedOver(run)) return { label, failures };
+  if (run?.passedOver) return { label, failures };
   if (run?.outcome === "committed" || run?.outcome === "skipped")
     return { label, failures, done: true };
   return { label, failures: failures + (run?.general ? 0 : 1) };

@@ -68,12 +68,8 @@ export function recordOutcome(root: Root, ending: Ending): Recorded {
 }
 
 /** Marks a run that a pause or `after` skipped, as against one that its own steps did. */
-export function passedOver(run: RunRecord): RunRecord & { passedOver: true } {
+export function passedOver(run: RunRecord): RunRecord {
   return { ...run, passedOver: true };
-}
-
-export function wasPassedOver(run: RunRecord): boolean {
-  return "passedOver" in run;
 }
 
 export function stamp(root: Root, run: RunRecord, ledger: number): RunRecord {

@@ -1,10 +1,9 @@
-import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test, vi } from "vitest";
-import { linkPath } from "../../src/host/release.ts";
 import { answer } from "../support/model-server.ts";
-import { CRONRIG, makeRig, rigYaml, SAYING, type TestRig, writeFiles } from "../support/rig.ts";
+import { install } from "../support/release.ts";
+import { makeRig, rigYaml, SAYING, writeFiles } from "../support/rig.ts";
 import { talkingRig } from "../support/talking-rig.ts";
 import { chooses, openEditor, type Person } from "./editor.ts";
 
@@ -25,19 +24,6 @@ function gatedRig(approve = {}) {
 
 function writer(text: string) {
   return { files: { write: ["a.md"] }, steps: [{ write: { path: "a.md", text } }] };
-}
-
-/** Lays out a release of the rig as it now is, with no timers. */
-function install(rig: TestRig) {
-  const dir = join(linkPath(rig.home, "test", "current"), "../release");
-  const manifest = { rig: "test", commit: "c0ffee", profile: null, checkout: rig.dir };
-  writeFiles(dir, {
-    "release.json": JSON.stringify({ ...manifest, root: rig.root }),
-    cronrig: `exec '${process.execPath}' '${CRONRIG}' --rig '${dir}/rig' --root '${rig.root}' "$@"`,
-  });
-  cpSync(rig.dir, join(dir, "rig"), { recursive: true });
-  symlinkSync(dir, linkPath(rig.home, "test", "current"));
-  return dir;
 }
 
 test("it advertises its commands, answers them, and does nothing for other words", async () => {

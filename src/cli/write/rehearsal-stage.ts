@@ -66,6 +66,7 @@ export function setStage(session: Session, fromMs: number, live: boolean): Stage
     channel,
     secrets,
     signal,
+    alone: true,
     lock: () => Promise.resolve(() => undefined),
     // Real money is spent on one real day, however many are played.
     budget: new Budget(rig, root, live ? session.clock : clock),
