@@ -11,6 +11,7 @@ import { bubblewrapWords } from "./walls.ts";
 
 const STATUS_FD = 3;
 const VARIABLES_FD = 4;
+const LONGEST_COMPLAINT = 1000;
 
 export function bubblewrap(env: NodeJS.ProcessEnv, lent: string[]): Sandbox {
   return {
@@ -56,7 +57,9 @@ async function confine(program: string, task: Task, lent: string[]): Promise<num
   let status = "";
   let complaint = "";
   reports.on("data", (bytes: Buffer) => (status += bytes.toString()));
-  stderr.once("data", (bytes: Buffer) => (complaint = bytes.toString().trim()));
+  stderr.on("data", (bytes: Buffer) => {
+    if (complaint.length < LONGEST_COMPLAINT) complaint += bytes.toString();
+  });
   // bubblewrap reports an exit code only for a program that it has started.
   const hasRun = (): boolean => status.includes('"exit-code"');
 
@@ -70,7 +73,7 @@ async function confine(program: string, task: Task, lent: string[]): Promise<num
   const exit = Promise.all([once(child, "close"), drained]).then(() => child.exitCode ?? 137);
   const stdout = speech ?? Readable.from([]);
   return attend(task, { stdin, stdout, stderr, exit, stop }).finally(() => {
-    if (!hasRun() && complaint.startsWith("bwrap:")) throw cannotMake(complaint);
+    if (!hasRun() && complaint.startsWith("bwrap:")) throw cannotMake(complaint.trim());
   });
 }
 

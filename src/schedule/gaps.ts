@@ -1,5 +1,6 @@
 import { DAY_MS, MINUTE_MS } from "../core/duration.ts";
-import { offsetMs } from "./zone.ts";
+import { memoised } from "../core/memo.ts";
+import { inZone, localOffsetMs } from "./zone.ts";
 
 /** Wall times that a zone's clocks skip: from the first, up to but without the second. */
 export interface Gap {
@@ -16,25 +17,23 @@ const UNTIL_MS = Date.UTC(2055, 0, 1);
 /** Shorter than any zone keeps one offset. */
 const STRIDE_MS = 21 * DAY_MS;
 
-const known = new Map<string, Gap[]>();
+export const gapsOf = memoised((zone) => inZone(zone, localGaps));
 
-export function gapsOf(zone: string): Gap[] {
-  let gaps = known.get(zone);
-  if (gaps) return gaps;
-  known.set(zone, (gaps = []));
+function localGaps(): Gap[] {
+  const gaps: Gap[] = [];
   for (let ms = FROM_MS; ms < UNTIL_MS; ms += STRIDE_MS) {
-    const [before, after] = [offsetMs(zone, ms), offsetMs(zone, ms + STRIDE_MS)];
+    const [before, after] = [localOffsetMs(ms), localOffsetMs(ms + STRIDE_MS)];
     if (after <= before) continue;
-    const changeMs = firstWith(zone, after, ms, ms + STRIDE_MS);
+    const changeMs = firstWith(after, ms, ms + STRIDE_MS);
     gaps.push({ fromWallMs: changeMs + before, untilWallMs: changeMs + after, atMs: changeMs });
   }
   return gaps;
 }
 
-function firstWith(zone: string, offset: number, earlyMs: number, lateMs: number): number {
+function firstWith(offset: number, earlyMs: number, lateMs: number): number {
   while (lateMs - earlyMs > MINUTE_MS) {
     const middleMs = earlyMs + Math.floor((lateMs - earlyMs) / MINUTE_MS / 2) * MINUTE_MS;
-    if (offsetMs(zone, middleMs) === offset) lateMs = middleMs;
+    if (localOffsetMs(middleMs) === offset) lateMs = middleMs;
     else earlyMs = middleMs;
   }
   return lateMs;

@@ -57,11 +57,16 @@ function recallOffsetMs(zone: string, ms: number): number {
 // Date follows TZ at once. Intl.DateTimeFormat reads the same data, but takes 17 ms and 8 MiB to
 // start, which is a fifth of a whole run.
 function askOffsetMs(zone: string, ms: number): number {
-  if (zone === "UTC") return 0;
-  return 0 - inZone(zone, () => new Date(ms).getTimezoneOffset()) * MINUTE_MS;
+  return zone === "UTC" ? 0 : inZone(zone, () => localOffsetMs(ms));
 }
 
-function inZone<Result>(zone: string, ask: () => Result): Result {
+/** Of whichever zone the process is in. */
+export function localOffsetMs(ms: number): number {
+  return 0 - new Date(ms).getTimezoneOffset() * MINUTE_MS;
+}
+
+/** Going into a zone costs far more than any one question about it. */
+export function inZone<Result>(zone: string, ask: () => Result): Result {
   const original = process.env.TZ;
   process.env.TZ = zone;
   const result = ask();
