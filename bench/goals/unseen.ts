@@ -7,13 +7,16 @@ import type { Bench } from "../harness/bench.ts";
 import { emptyNode, SampleRig } from "../harness/rig.ts";
 import type { Goal } from "../harness/table.ts";
 
+const SINGLY = 33_000;
+
 export const unseen: Goal = async (bench) => {
   const marks = Array.from({ length: 1_000_000 }, (_, index) => markOf(String(index)));
   const rows = [];
-  // With over 1,024 new marks, every run pays for filing them, which is otherwise rare.
   for (const items of [100, 1100]) {
     const [fresh, old] = [rigOfItems(bench, items), rigOfItems(bench, items)];
-    addMarks(old.root, marks);
+    // The last go in a run's worth at a time, so that filing them is under way as in real use.
+    addMarks(old.root, marks.slice(SINGLY));
+    for (let at = 0; at < SINGLY; at += items) addMarks(old.root, marks.slice(at, at + items));
     const took = await bench.compare(9, {
       fresh: () => fresh.fire(),
       old: () => old.fire(),

@@ -1,11 +1,12 @@
-import { copyFileSync, linkSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { copyFileSync, linkSync, mkdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { execa } from "execa";
 import { codeOf, Fault, unlessAbsent } from "../core/errors.ts";
 import { lineage } from "../policy/path.ts";
 import { settle } from "../store/finish.ts";
 import { Folder, parentOf } from "../store/folder.ts";
-import { newestNumber, readRecord, recordPath } from "../store/ledger.ts";
+import { HINT, newestNumber, readRecord, recordPath } from "../store/ledger.ts";
 import { fileLock } from "../store/lock.ts";
 import type { Root } from "../store/root.ts";
 import { outcomePath } from "../store/run-paths.ts";
@@ -31,15 +32,17 @@ export async function withCopy<Result>(
   const release = await waitForLock(root, purpose);
   // The path is always the same, since restic finds a snapshot's parent by it.
   const copy = new Folder(root.disk, root.path(`cache/${purpose}`));
-  const clear = (): void => rmSync(copy.dir, { recursive: true, force: true });
+  // Node's own removal holds each folder's whole listing in memory.
+  const clear = (): Promise<unknown> => execa("rm", ["-rf", "--", copy.dir]);
   try {
-    clear();
+    await clear();
     mkdirSync(copy.dir, { recursive: true });
     const ledger = await fill(root, copy, (path) => !TRANSIENT.test(path) && wanted(path));
+    // Without a hint, finding the newest record takes a listing of them all.
+    if (copy.has("ledger")) copy.create(HINT, [`${ledger}\n`]);
     return await work(copy, ledger);
   } finally {
-    clear();
-    release();
+    await clear().finally(release);
   }
 }
 

@@ -27,7 +27,7 @@ export interface LedgerRecord {
   changes: PathChange[];
 }
 
-const HINT = "ledger/hint";
+export const HINT = "ledger/hint";
 const HINT_EVERY = 32;
 
 export function recordPath(number: number): string {

@@ -7,7 +7,7 @@ import type { Change } from "./stage.ts";
 import { type Observation, observe } from "./state.ts";
 
 const MARK_BYTES = 8;
-const MOST_RECENT = 1024;
+const MOST_RECENT = 3072;
 
 interface Recent {
   /** Counts every mark, so that each commit leaves this file different from all before it. */
@@ -45,14 +45,20 @@ export class Marks {
     return unseen;
   }
 
+  /** Only the shards with most to gain are rewritten, so no one commit pays for them all. */
   adding(added: string[]): Change[] {
     const all = [...this.recent.marks, ...added];
-    const spill = all.length > MOST_RECENT;
-    const recent: Recent = { total: this.recent.total + added.length, marks: spill ? [] : all };
-    const shards = [...this.byShard(spill ? all : [])].map(([path, marks]): Change => {
+    const waiting = [...this.byShard(all.length > MOST_RECENT ? all : [])];
+    waiting.sort(([, a], [, b]) => a.length - b.length);
+    const shards: Change[] = [];
+    for (let left = all.length; left > MOST_RECENT;) {
+      const [path = "", marks = []] = waiting.pop() ?? [];
       const parts = [this.root.read(path) ?? Buffer.alloc(0), Buffer.from(marks.join(""), "hex")];
-      return { kind: "write", path, content: Buffer.concat(parts) };
-    });
+      shards.push({ kind: "write", path, content: Buffer.concat(parts) });
+      left -= marks.length;
+    }
+    const marks = shards.length > 0 ? waiting.flatMap(([, each]) => each) : all;
+    const recent: Recent = { total: this.recent.total + added.length, marks };
     const path = `${this.folder}/recent.json`;
     return [...shards, { kind: "write", path, content: `${JSON.stringify(recent)}\n` }];
   }

@@ -80,10 +80,10 @@ test("marks hold once they have moved into the shards", async () => {
     out("{{length fresh}}"),
   ]);
   for (const [count, fresh] of [
-    [1500, 1500],
-    [1600, 100],
-    [4000, 2400],
-    [4000, 0],
+    [9000, 9000],
+    [9100, 100],
+    [30_000, 20_900],
+    [30_000, 0],
   ]) {
     rig.edit({ "in.json": JSON.stringify([...Array(count).keys()]) });
     await rig.cli("run a");
