@@ -3,11 +3,11 @@ import { join } from "node:path";
 import type { Assignment, FileChange, Handiwork, Ruling } from "../core/agent.ts";
 import { fitsArgument } from "../core/argument.ts";
 import { asFault, Fault } from "../core/errors.ts";
-import { own } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import { INSIDE, type Sandbox } from "../core/sandbox.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { clip, formatBytes, oneLine } from "../core/text.ts";
+import { named } from "../rig/named.ts";
 import type { Rig } from "../rig/rig.ts";
 import type { Folder } from "../store/folder.ts";
 import { dismantle, makeScratch, type Scratch } from "./scratch.ts";
@@ -63,8 +63,7 @@ async function prepareTree(
     });
   }
 
-  const repo = own(workshop.rig.repos, tree.repo);
-  if (!repo) throw new Fault(`rig.yaml has no repo "${tree.repo}". Add it`);
+  const repo = named("repo", workshop.rig.repos, tree.repo);
   const { Mirror } = await import("./mirror.ts");
   const mirror = new Mirror(repo, { ...workshop, signal });
   const base = await mirror.fetch();

@@ -1,8 +1,8 @@
-import type { JobSettings } from "../check/job.ts";
+import { activeSchedule, type JobSettings } from "../check/job.ts";
 import { latestRun, mayStillRun } from "../engine/fire.ts";
 import { unstarted } from "../engine/loop.ts";
 import { writeBackupRecord } from "../store/backup-record.ts";
-import { recordPath } from "../store/ledger.ts";
+import { highestListed, recordPath } from "../store/ledger.ts";
 import { listTray, moveLetter, track } from "../store/outbox.ts";
 import { passedOver, recordOutcome } from "../store/outcomes.ts";
 import { pause } from "../store/pauses.ts";
@@ -61,12 +61,13 @@ function holdMessages(root: Root): number {
 
 /** The snapshot cannot tell whether the old box went on to run it. */
 function skipOpenSlot(root: Root, job: JobSettings): void {
-  if (!job.enabled || !job.schedule) return;
+  const schedule = activeSchedule(job);
+  if (!schedule) return;
   const nowMs = root.clock.now();
-  const slot = latestRun(job.name, job.schedule, nowMs);
+  const slot = latestRun(job.name, schedule, nowMs);
   const replaces = readRun(root, slot.id);
   if (nowMs >= slot.closesMs || (replaces && !mayStillRun(replaces))) return;
-  accountForSlots(root, job.name, job.schedule, nowMs);
+  accountForSlots(root, job.name, schedule, nowMs);
   const run = unstarted(job, slot, "skipped", "it may have run before the restore");
   recordOutcome(root, { run: passedOver(run), replaces });
 }
@@ -77,10 +78,7 @@ function dangerOfReplacing(root: Root, restored: Root): string | undefined {
   if (!root.has("root.json")) return `${root.dir} is not empty, and may be no root at all.`;
   const digest = stateDigest(root);
   if (digest === 0n && root.names("runs").length === 0) return undefined;
-  const newest = root
-    .list("ledger")
-    .reduce((most, { name }) => Math.max(most, parseInt(name) || 0), 0);
-  const head = recordPath(newest);
+  const head = recordPath(highestListed(root));
   if (digest === stateDigest(restored) && root.hash(head) === restored.hash(head)) return undefined;
   return `${root.dir} has state or runs that this snapshot lacks.`;
 }

@@ -150,9 +150,9 @@ export class StepChecker implements Checker {
     );
   }
 
-  plan(call: PlannedCall): void {
+  plan(call: Omit<PlannedCall, "times">): void {
     const { times } = this.setting.loops;
-    if (times > 0) this.needs.calls.push({ ...call, times: call.times * times });
+    if (times > 0) this.needs.calls.push({ ...call, times });
   }
 
   protected like(setting: Setting, fields: Fields, place: Place): StepChecker {

@@ -38,3 +38,8 @@ export interface Job extends JobSettings {
   body: Body;
   needs: Needs;
 }
+
+/** The schedule that gives a job slots. A disabled job has none. */
+export function activeSchedule({ enabled, schedule }: JobSettings): Schedule | undefined {
+  return enabled ? schedule : undefined;
+}

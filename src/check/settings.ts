@@ -1,9 +1,9 @@
 import { parseDuration } from "../core/duration.ts";
-import { type JsonObject, own } from "../core/json.ts";
-import { suggest } from "../core/text.ts";
+import type { JsonObject } from "../core/json.ts";
 import { readDocument } from "../rig/document.ts";
 import { conform, without } from "../rig/format.ts";
 import { JOB_FORMAT, type JobFile, NAME } from "../rig/job-format.ts";
+import { checkNamed } from "../rig/named.ts";
 import { Place, type Problems } from "../rig/problems.ts";
 import { checkZone, type Rig } from "../rig/rig.ts";
 import { parseCron } from "../schedule/cron.ts";
@@ -85,7 +85,5 @@ function timing(rig: Rig, file: Partial<JobFile>, place: Place): Timing {
 }
 
 function checkModel(rig: Rig, name: string | undefined, place: Place): string | undefined {
-  if (name === undefined || own(rig.models, name)) return name;
-  const hint = suggest(name, Object.keys(rig.models));
-  return place.complain(`rig.yaml has no model "${name}". ${hint}`);
+  return name === undefined || checkNamed("model", rig.models, name, place) ? name : undefined;
 }

@@ -2,7 +2,7 @@ import { DAY_MS } from "../core/duration.ts";
 import { own } from "../core/json.ts";
 import { addUsage, NO_USAGE, priced, type Usage } from "../core/run.ts";
 import type { Rig } from "../rig/rig.ts";
-import type { Job } from "./job.ts";
+import { activeSchedule, type Job } from "./job.ts";
 
 const MONTH_MS = 31 * DAY_MS;
 
@@ -11,7 +11,7 @@ const MONTH_MS = 31 * DAY_MS;
  * cap, and every repair is needed. Only a run can tell how long a prompt is, so that is passed in.
  */
 export function worstMonth(rig: Rig, job: Job, fromMs: number, promptTokens: number): Usage {
-  const slots = job.enabled ? (job.schedule?.between(fromMs, fromMs + MONTH_MS) ?? []) : [];
+  const slots = activeSchedule(job)?.between(fromMs, fromMs + MONTH_MS) ?? [];
   const runs = Array.from(slots).length;
   return job.needs.calls.reduce((sum, { model, maxTokens, repairs, times }) => {
     const rounds = repairs + 1;

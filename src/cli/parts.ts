@@ -1,4 +1,4 @@
-import { Fault, UsageError } from "../core/errors.ts";
+import { UsageError } from "../core/errors.ts";
 import { own } from "../core/json.ts";
 import type { Model, ModelSettings } from "../core/model.ts";
 import { Budget } from "../engine/budget.ts";
@@ -6,6 +6,7 @@ import type { Parts } from "../engine/parts.ts";
 import { createHttp } from "../http/client.ts";
 import { readOnly } from "../http/read-only.ts";
 import { connectModel } from "../models/connect.ts";
+import { named } from "../rig/named.ts";
 import { fileLock } from "../store/lock.ts";
 import { agentOf } from "./agents.ts";
 import { showProgress } from "./progress.ts";
@@ -38,12 +39,11 @@ function partsOf(session: Session): Parts {
     model: models(session),
     http,
     async channel(name) {
-      const [settings, repo] = [own(rig.channels, name), own(rig.repos, name)];
+      const repo = own(rig.repos, name);
       const outside = { http, secrets, clock, root, env: session.env };
       if (repo) return (await import("../agents/publish.ts")).publisher(repo, outside);
-      if (settings)
-        return (await import("../channels/connect.ts")).connectChannel(settings, outside);
-      throw new Fault(`rig.yaml has no channel "${name}". Add it`);
+      const settings = named("channel", rig.channels, name);
+      return (await import("../channels/connect.ts")).connectChannel(settings, outside);
     },
     agent: agentOf(session),
     progress: showProgress(session.output),
@@ -62,8 +62,7 @@ export function models(session: Session, instead?: ModelSettings): (name: string
   const http = createHttp(env);
   const connected = new Map<string, Model>();
   return (name) => {
-    const settings = instead ?? own(rig.models, name);
-    if (!settings) throw new Fault(`rig.yaml has no model "${name}". Add it`);
+    const settings = instead ?? named("model", rig.models, name);
     const model = connected.get(name) ?? connectModel(settings, { http, secrets, clock });
     connected.set(name, model);
     return model;

@@ -1,10 +1,11 @@
 import { Fault } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
-import { type Json, own } from "../core/json.ts";
+import type { Json } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { ModelSettings, Reply, Turn } from "../core/model.ts";
 import { type CallEntry, priced, type Usage } from "../core/run.ts";
 import { formatBytes, grouped, plural } from "../core/text.ts";
+import { named } from "../rig/named.ts";
 import type { Request, StepContext } from "../steps/context.ts";
 import type { Amount } from "../store/spend.ts";
 import type { Attempt } from "./attempt.ts";
@@ -19,8 +20,7 @@ type Asker = Pick<StepContext, "place" | "signal" | "note">;
 /** Asks until the answer is valid, paying only for rounds that the journal does not have. */
 export async function answer(attempt: Attempt, asker: Asker, request: Request): Promise<Json> {
   const { system, prompt, schema, maxTokens, repairs } = request;
-  const settings = own(attempt.parts.rig.models, request.model);
-  if (!settings) throw new Fault(`rig.yaml has no model "${request.model}". Add it`);
+  const settings = named("model", attempt.parts.rig.models, request.model);
   const { api, url, model, json, extra } = settings;
   const key = sha256(
     JSON.stringify([api, url, model, json, extra, system, prompt, schema.json, maxTokens]),

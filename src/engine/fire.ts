@@ -1,4 +1,4 @@
-import type { Job } from "../check/job.ts";
+import { activeSchedule, type Job } from "../check/job.ts";
 import { UsageError } from "../core/errors.ts";
 import type { RunRecord } from "../core/run.ts";
 import { plural } from "../core/text.ts";
@@ -48,12 +48,7 @@ export function latestRun(job: string, schedule: Schedule, nowMs: number): Run {
 }
 
 export function recordMissed(parts: Parts, job: Job, nowMs: number): void {
-  const missed = accountForSlots(
-    parts.root,
-    job.name,
-    job.enabled ? job.schedule : undefined,
-    nowMs,
-  );
+  const missed = accountForSlots(parts.root, job.name, activeSchedule(job), nowMs);
   if (missed === 0) return;
   parts.progress({ type: "notice", message: `${job.name} missed ${plural(missed, "slot")}` });
 }

@@ -4,6 +4,7 @@ import { sha256 } from "../core/hash.ts";
 import type { Json } from "../core/json.ts";
 import type { JournalEntry, SawEntry } from "../core/run.ts";
 import type { Folder } from "../store/folder.ts";
+import { lastAttempt } from "../store/journal.ts";
 import { hasVersion, readVersion } from "../store/versions.ts";
 import type { View } from "./view.ts";
 
@@ -39,8 +40,7 @@ export function recording(view: View, root: Folder, note: (entry: SawEntry) => v
 
 /** The world of a run's last attempt. What that never looked at comes from `today`. */
 export function recorded(entries: JournalEntry[], root: Folder, today: View): View {
-  const last = entries.slice(entries.findLastIndex(({ type }) => type === "attempt"));
-  const seen = last.filter((entry) => entry.type === "saw");
+  const seen = lastAttempt(entries).filter((entry) => entry.type === "saw");
   const all = <Value>(what: SawEntry["what"], name: string): Value[] =>
     seen
       .filter((entry) => entry.what === what && entry.name === name)

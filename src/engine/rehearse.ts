@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Job } from "../check/job.ts";
+import { activeSchedule, type Job } from "../check/job.ts";
 import type { RunRecord } from "../core/run.ts";
 import { fire } from "./fire.ts";
 import type { Parts } from "./parts.ts";
@@ -18,7 +18,7 @@ export async function rehearse(
 ): Promise<void> {
   const { clock, signal } = parts;
   const timers = inOrderOfAfter(jobs).flatMap((job) => {
-    const schedule = job.enabled ? job.schedule : undefined;
+    const schedule = activeSchedule(job);
     return schedule ? [{ job, schedule, dueMs: schedule.next(clock.now() - 1).ms }] : [];
   });
   const blocked = new Map<Job, { run: RunRecord; closesMs: number }>();

@@ -8,7 +8,7 @@ import {
   checkStatePath,
   listState,
   type Observation,
-  observe,
+  observeJson,
   observeState,
 } from "../store/state.ts";
 import type { Draft } from "./draft.ts";
@@ -100,8 +100,9 @@ export class RootView implements View {
 
   private get cursors(): Record<string, Json> {
     if (!this.cursorsRead) {
-      this.observations.push(observe(this.root, this.cursorsPath).seen);
-      this.cursorsRead = this.root.readJson<Record<string, Json>>(this.cursorsPath) ?? {};
+      const { value, seen } = observeJson<Record<string, Json>>(this.root, this.cursorsPath);
+      this.observations.push(seen);
+      this.cursorsRead = value ?? {};
     }
     return this.cursorsRead;
   }

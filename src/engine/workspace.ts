@@ -1,4 +1,4 @@
-import { Fault } from "../core/errors.ts";
+import { describeProblem, Fault } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { byText, formatBytes } from "../core/text.ts";
 import type { FilePolicy } from "../policy/files.ts";
@@ -108,9 +108,7 @@ export class Workspace implements Files {
     const rules = new StateRules(this.rig, path, problems);
     const [problem] = problems.list();
     if (!problem) return rules;
-    throw new Fault(
-      `${path} cannot be checked. ${problem.file}:${problem.line}: ${problem.message}`,
-    );
+    throw new Fault(`${path} cannot be checked. ${describeProblem(problem)}`);
   }
 }
 

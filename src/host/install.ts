@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { activeSchedule } from "../check/job.ts";
 import { Fault, UsageError } from "../core/errors.ts";
 import { readHead } from "../store/heads.ts";
 import type { Root } from "../store/root.ts";
@@ -129,7 +130,7 @@ async function activate({ machine, root, say }: Site, release: Release): Promise
 
 /** A new or changed schedule owes no slot from before now, and one that is gone owes none at all. */
 function countSlotsFromNow(root: Root, jobs: Inspection["jobs"]): void {
-  const schedules = new Map(jobs.map((job) => [job.name, job.enabled ? job.schedule : undefined]));
+  const schedules = new Map(jobs.map((job) => [job.name, activeSchedule(job)]));
   const recorded = root.names("jobs").map((file) => file.replace(/\.json$/, ""));
   for (const name of new Set([...schedules.keys(), ...recorded])) {
     const schedule = schedules.get(name);

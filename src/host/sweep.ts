@@ -1,4 +1,4 @@
-import type { JobSettings } from "../check/job.ts";
+import { activeSchedule, type JobSettings } from "../check/job.ts";
 import { hindrance } from "../engine/after.ts";
 import { latestRun, mayStillRun } from "../engine/fire.ts";
 import type { Parts } from "../engine/parts.ts";
@@ -25,7 +25,7 @@ export function review(parts: Records, job: JobSettings): Review {
     settle(root);
     pruneMarkers(root, job.name);
     const nowMs = clock.now();
-    const schedule = job.enabled ? job.schedule : undefined;
+    const schedule = activeSchedule(job);
     const missed = accountForSlots(root, job.name, schedule, nowMs);
     const run = schedule && latestRun(job.name, schedule, nowMs);
     if (!run || nowMs >= run.closesMs) return { missed, due: false };

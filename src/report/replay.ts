@@ -1,7 +1,7 @@
 import type { Outgoing, RunRecord } from "../core/run.ts";
 import type { Trial } from "../engine/trial.ts";
 import type { Folder } from "../store/folder.ts";
-import { readJournal } from "../store/journal.ts";
+import { lastAttempt, readJournal } from "../store/journal.ts";
 import { readRecord } from "../store/ledger.ts";
 import { readVersion } from "../store/versions.ts";
 import { readWaiting } from "../store/waiting.ts";
@@ -17,8 +17,7 @@ export interface Difference {
 /** How a replay's result departs from the run's own. */
 export function differences(root: Folder, past: RunRecord, trial: Trial): Difference[] {
   const { entries } = readJournal(root, past.id);
-  const lastAttempt = entries.slice(entries.findLastIndex(({ type }) => type === "attempt"));
-  const sent = lastAttempt.filter((entry) => entry.type === "message");
+  const sent = lastAttempt(entries).filter((entry) => entry.type === "message");
   // Whether a person has approved it yet is no part of what the job does.
   const outcome = past.outcome === "waiting" ? "committed" : past.outcome;
   const ending = (run: RunRecord, word: string): string =>

@@ -1,4 +1,4 @@
-import type { JobSettings } from "../check/job.ts";
+import { activeSchedule, type JobSettings } from "../check/job.ts";
 import { describeProblem, type Problem } from "../core/errors.ts";
 import { type RunRecord, type RunSummary, summarise } from "../core/run.ts";
 import { plural } from "../core/text.ts";
@@ -42,22 +42,23 @@ export function statusOf(rig: Rig, root: Root, jobs: JobSettings[], invalid: Pro
     ...backupProblems(rig, root),
   ];
 
-  const rows = jobs.map(({ name, schedule, enabled }): JobStatus => {
+  const rows = jobs.map((job): JobStatus => {
+    const { name, enabled } = job;
+    const schedule = activeSchedule(job);
     const head = readHead(root, name);
     const started = open.get(name);
     const last = started ? describeOpen(root, started) : head.last;
     if (enabled && last) problems.push(...troubleWith(last));
-    const [lost] = enabled && schedule ? lostSlots(head, schedule, nowMs) : [];
+    const [lost] = schedule ? lostSlots(head, schedule, nowMs) : [];
     if (lost && last?.outcome !== "running") {
       problems.push(
         `${name} has not been fired since its slot at ${lost.iso}. Run: cronrig doctor`,
       );
     }
-    const next = enabled ? schedule?.next(nowMs).iso : undefined;
     return {
       job: name,
       last: last ? summarise(last) : null,
-      next: next ?? null,
+      next: schedule?.next(nowMs).iso ?? null,
       paused: paused.includes(name),
     };
   });

@@ -1,4 +1,4 @@
-import type { JobSettings } from "../check/job.ts";
+import { activeSchedule, type JobSettings } from "../check/job.ts";
 import { DAY_MS } from "../core/duration.ts";
 import { asFault } from "../core/errors.ts";
 import { addUsage, NO_USAGE, type Outcome, type RunRecord, type Usage } from "../core/run.ts";
@@ -111,11 +111,12 @@ function unrecordedOn(
   date: string,
   nowMs: number,
 ): RunRecord[] {
-  if (!job?.schedule || !job.enabled || !slots) return [];
+  const schedule = job && activeSchedule(job);
+  if (!schedule || !slots) return [];
   if (slots.fromMs > Date.parse(date) + 2 * DAY_MS) return [];
-  const fromMs = Math.max(slots.fromMs, instantOf(job.zone, Date.parse(date)));
+  const fromMs = Math.max(slots.fromMs, instantOf(schedule.zone, Date.parse(date)));
   const runs: RunRecord[] = [];
-  for (const slot of lostSlots({ slots: { ...slots, fromMs } }, job.schedule, nowMs)) {
+  for (const slot of lostSlots({ slots: { ...slots, fromMs } }, schedule, nowMs)) {
     if (!slot.iso.startsWith(date)) break;
     runs.push(missedRun(job.name, slot.iso));
   }

@@ -1,7 +1,7 @@
 import type { ChannelSettings, SecretRef } from "../core/channel.ts";
-import { isObject, type Json, own } from "../core/json.ts";
+import { isObject, type Json } from "../core/json.ts";
 import { mapValues } from "../core/shape.ts";
-import { suggest } from "../core/text.ts";
+import { checkNamed } from "./named.ts";
 import type { Place } from "./problems.ts";
 import type { RigFile } from "./rig-format.ts";
 
@@ -21,10 +21,7 @@ export function checkChannels(
       .at("channels", name, "url")
       .complain(`a ${type} address starts with ${scheme}. Correct it`);
   }
-  if (file.alerts !== undefined && !own(channels, file.alerts)) {
-    const hint = suggest(file.alerts, Object.keys(channels));
-    place.at("alerts").complain(`rig.yaml has no channel "${file.alerts}". Add it. ${hint}`);
-  }
+  if (file.alerts !== undefined) checkNamed("channel", channels, file.alerts, place.at("alerts"));
   return channels;
 }
 

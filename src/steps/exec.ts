@@ -1,9 +1,9 @@
 import type { Assignment, FileChange, Handiwork } from "../core/agent.ts";
 import { withDeadline } from "../core/deadline.ts";
 import { formatDuration, parseDuration } from "../core/duration.ts";
-import { Fault, messageOf } from "../core/errors.ts";
+import { Fault } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
-import { isObject, type Json, parseJson } from "../core/json.ts";
+import { isObject, type Json } from "../core/json.ts";
 import { ANY, listOf, mapValues, NULL, objectOf, TEXT } from "../core/shape.ts";
 import { plural } from "../core/text.ts";
 import { DURATION, SECRET_NAME } from "../rig/format.ts";
@@ -12,6 +12,7 @@ import type { Files, StepContext } from "./context.ts";
 import { ACP, checkAcp, checkCommand, checkImage, checkSecrets } from "./exec-checks.ts";
 import { defineKind } from "./kind.ts";
 import { checkRepo, REPO_KEY } from "./repo.ts";
+import { typedJson } from "./typed-json.ts";
 
 export const exec = defineKind(
   {
@@ -167,13 +168,5 @@ function resultOf({ result }: Handiwork, schema: Schema | undefined): Json {
   if (!schema) return null;
   if (result === null)
     throw new Fault("the agent wrote no result to the file that CRONRIG_RESULT names");
-  let value: Json;
-  try {
-    value = parseJson(result);
-  } catch (error) {
-    throw new Fault(`the agent's result is not JSON (${messageOf(error)})`);
-  }
-  const problem = schema.check(value);
-  if (problem) throw new Fault(`the agent's result breaks the schema: ${problem}`);
-  return value;
+  return typedJson(result, schema, "the agent's result", "See its transcript");
 }

@@ -51,9 +51,8 @@ interface Args {
 
 export function checkRequest(args: Args, checker: Checker): (scope: Scope) => Request {
   const url = checkValue(args.url, checker.at("url"));
-  const [query, headers] = (["query", "headers"] as const).map((key) =>
-    mapValues(args[key] ?? {}, (field, name) => checkValue(field, checker.at(key, name))),
-  );
+  const query = checkValues(args.query, checker.at("query"));
+  const headers = checkValues(args.headers, checker.at("headers"));
   const json = args.json === undefined ? undefined : checker.at("json").value(args.json);
   if (typeof args.url === "string") {
     const known = checker.at("url").foresee(checker.at("url").text(args.url));
@@ -63,11 +62,19 @@ export function checkRequest(args: Args, checker: Checker): (scope: Scope) => Re
   }
   return (scope) => ({
     url: url(scope),
-    query: mapValues(query ?? {}, (value) => value(scope)),
+    query: query(scope),
     method: args.method ?? (json ? "POST" : "GET"),
     body: json && JSON.stringify(json.render(scope)),
-    headers: mapValues(headers ?? {}, (value) => value(scope)),
+    headers: headers(scope),
   });
+}
+
+function checkValues(
+  fields: Record<string, Field> | undefined,
+  checker: Checker,
+): (scope: Scope) => Record<string, Value> {
+  const values = mapValues(fields ?? {}, (field, name) => checkValue(field, checker.at(name)));
+  return (scope) => mapValues(values, (value) => value(scope));
 }
 
 function checkValue(field: Field, checker: Checker): (scope: Scope) => Value {

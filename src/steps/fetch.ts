@@ -1,6 +1,6 @@
 import { withDeadline } from "../core/deadline.ts";
 import { formatDuration, parseDuration } from "../core/duration.ts";
-import { Fault, messageOf } from "../core/errors.ts";
+import { Fault } from "../core/errors.ts";
 import { type Json, parseJson } from "../core/json.ts";
 import { keepLongNumbers } from "../core/long-numbers.ts";
 import { ANY, BOOLEAN, listOf, NULL, NUMBER, objectOf, TEXT } from "../core/shape.ts";
@@ -20,6 +20,7 @@ import {
   withSecrets,
 } from "./fetch-request.ts";
 import { defineKind } from "./kind.ts";
+import { typedJson } from "./typed-json.ts";
 
 const TIMEOUT = "30s";
 
@@ -122,7 +123,7 @@ async function read(request: Request, reading: Reading, context: StepContext): P
         retryAfterMs: retryAfterMs(headers, clock.now()),
       });
     }
-    if (reading.as === "json") checkJson(text, reading.schema);
+    if (reading.as === "json") typedJson(text, reading.schema, "the reply", "Check the address");
     if (reading.as !== "feed") return { ...fetched, text };
     const { parseFeed } = await import("../feeds/parse.ts");
     // A relative link must not bring the rest of a private address with it.
@@ -134,15 +135,4 @@ async function read(request: Request, reading: Reading, context: StepContext): P
     if (reading.optional) return { ...fetched, error: message };
     throw new Fault(message, error);
   }
-}
-
-function checkJson(text: string, schema: Schema | undefined): void {
-  let value: Json;
-  try {
-    value = parseJson(text);
-  } catch (error) {
-    throw new Fault(`the reply is not JSON (${messageOf(error)}). Check the address`);
-  }
-  const problem = schema?.check(value);
-  if (problem) throw new Fault(`the reply breaks the schema: ${problem}`);
 }

@@ -72,7 +72,7 @@ export interface Checker {
   /** Holds a path, or a pattern to read, against the job's file policy. */
   permit(access: Access | "glob", path: string): void;
   /** Counts towards the worst-case cost. */
-  plan(call: PlannedCall): void;
+  plan(call: Omit<PlannedCall, "times">): void;
 }
 
 /** What a job's steps may use, known before any of them runs. */

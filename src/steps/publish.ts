@@ -31,13 +31,11 @@ export const publish = defineKind(
   },
   (args, checker) => {
     const repo = checkRepo(args.repo, checker);
-    const [issue, patch] = (["issue", "patch"] as const).map((key) =>
-      checker.at(key).value(args[key]),
-    );
-    const [title, body] = (["title", "body"] as const).map((key) =>
-      checker.at(key).text(args[key] ?? ""),
-    );
-    if (!repo || !issue || !patch || !title || !body) return undefined;
+    const issue = checker.at("issue").value(args.issue);
+    const patch = checker.at("patch").value(args.patch);
+    const title = checker.at("title").text(args.title);
+    const body = checker.at("body").text(args.body ?? "");
+    if (!repo) return undefined;
     return {
       shape: NULL,
       run(scope, context) {

@@ -1,7 +1,6 @@
 // What `ask` and `judge` have in common.
-import { own } from "../core/json.ts";
 import { TEXT } from "../core/shape.ts";
-import { suggest } from "../core/text.ts";
+import { checkNamed } from "../rig/named.ts";
 import type { Scope } from "../template/helpers.ts";
 import { constant, type Template } from "../template/template.ts";
 import type { Request } from "./context.ts";
@@ -45,7 +44,7 @@ export function checkQuestion(
   const maxTokens = args.max_tokens ?? QUESTION_KEYS.max_tokens.default;
   const repairs = args.repairs ?? QUESTION_KEYS.repairs.default;
   checkModel(model, checker.at("model"));
-  checker.plan({ model, maxTokens, repairs, times: 1 });
+  checker.plan({ model, maxTokens, repairs });
   return (scope) => ({
     model,
     system: persona?.render(scope),
@@ -67,9 +66,6 @@ export function checkPrompt(args: QuestionArgs, checker: Checker): Template {
 }
 
 function checkModel(name: string, { rig, place, needs }: Checker): void {
-  const settings = own(rig.models, name);
-  if (settings?.key !== undefined) needs.secrets.add(settings.key);
-  if (settings) return;
-  const hint = suggest(name, Object.keys(rig.models));
-  place.complain(`rig.yaml has no model "${name}". Add it, or set "model". ${hint}`);
+  const key = checkNamed("model", rig.models, name, place)?.key;
+  if (key !== undefined) needs.secrets.add(key);
 }

@@ -1,5 +1,4 @@
-import { own } from "../core/json.ts";
-import { suggest } from "../core/text.ts";
+import { checkNamed } from "../rig/named.ts";
 import type { Repo } from "../rig/repos.ts";
 import type { Checker } from "./kind.ts";
 
@@ -9,8 +8,7 @@ export const REPO_KEY = {
 } as const;
 
 export function checkRepo(name: string, { rig, needs, place }: Checker): Repo | undefined {
-  const repo = own(rig.repos, name);
+  const repo = checkNamed("repo", rig.repos, name, place.at("repo"));
   if (repo) needs.secrets.add(repo.token);
-  const hint = suggest(name, Object.keys(rig.repos));
-  return repo ?? place.at("repo").complain(`rig.yaml has no repo "${name}". Add it. ${hint}`);
+  return repo;
 }

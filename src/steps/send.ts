@@ -1,9 +1,9 @@
 import { Fault } from "../core/errors.ts";
-import { own } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import { NULL } from "../core/shape.ts";
-import { formatBytes, suggest } from "../core/text.ts";
+import { formatBytes } from "../core/text.ts";
 import { secretsOfChannel } from "../rig/channels.ts";
+import { checkNamed } from "../rig/named.ts";
 import { defineKind } from "./kind.ts";
 
 export const send = defineKind(
@@ -19,15 +19,11 @@ export const send = defineKind(
     },
   },
   (args, checker) => {
-    const { channels } = checker.rig;
     const template = checker.at("text").text(args.text);
     const to = checker.at("to").fixed(args.to);
     if (to === undefined) return undefined;
-    const channel = own(channels, to);
-    if (!channel) {
-      const hint = suggest(to, Object.keys(channels));
-      return checker.place.at("to").complain(`rig.yaml has no channel "${to}". Add it. ${hint}`);
-    }
+    const channel = checkNamed("channel", checker.rig.channels, to, checker.place.at("to"));
+    if (!channel) return undefined;
     for (const name of secretsOfChannel(channel)) checker.needs.secrets.add(name);
     return {
       shape: NULL,

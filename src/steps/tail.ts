@@ -1,9 +1,9 @@
-import { own } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import { NUMBER, objectOf, TEXT } from "../core/shape.ts";
-import { formatBytes, suggest } from "../core/text.ts";
+import { formatBytes } from "../core/text.ts";
 import type { Cursor } from "../logs/follow.ts";
 import { cleanPath } from "../policy/path.ts";
+import { checkNamed } from "../rig/named.ts";
 import { defineKind } from "./kind.ts";
 
 const MAX_BYTES = 256 * 1024;
@@ -37,13 +37,8 @@ export const tail = defineKind(
     const template = checker.at("path").text(args.path);
     const known = checker.at("path").foresee(template);
     if (known !== undefined) checker.place.at("path").attempt(() => cleanPath(known));
-    const folder = own(checker.rig.mounts, mount);
-    if (folder === undefined) {
-      const hint = suggest(mount, Object.keys(checker.rig.mounts));
-      return checker.place
-        .at("mount")
-        .complain(`rig.yaml has no mount "${mount}". Add it. ${hint}`);
-    }
+    const folder = checkNamed("mount", checker.rig.mounts, mount, checker.place.at("mount"));
+    if (folder === undefined) return undefined;
     checker.needs.mounts.add(folder);
     return {
       shape: objectOf({ text: TEXT, behind: NUMBER }),

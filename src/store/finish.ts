@@ -4,9 +4,6 @@ import { type LedgerRecord, newestNumber, type PathChange, readRecord } from "./
 import type { Root } from "./root.ts";
 import { obstacleAbove } from "./targets.ts";
 
-/** A commit is in the ledger, but its files cannot all be put in place yet. */
-export class PendingCommit extends Fault {}
-
 /** Completes the newest commit if its maker could not, so that the root can be read. */
 export function settle(root: Root): number {
   const number = newestNumber(root);
@@ -36,7 +33,7 @@ export function finish(root: Folder, number: number): void {
   } catch (error) {
     const fault = asFault(error);
     if (!fault) throw error;
-    throw new PendingCommit(`commit ${number} is safe but not yet in place: ${fault.message}`);
+    throw new Fault(`commit ${number} is safe but not yet in place: ${fault.message}`);
   }
 }
 

@@ -41,8 +41,7 @@ export class Folder {
   }
 
   /** One of cronrig's own files, whose shape is taken on trust. */
-  readJson<Value>(path: string): Value | undefined {
-    const bytes = this.read(path);
+  readJson<Value>(path: string, bytes = this.read(path)): Value | undefined {
     try {
       return bytes && (JSON.parse(bytes.toString()) as Value);
     } catch {

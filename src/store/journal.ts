@@ -87,6 +87,11 @@ export function journalWriter(root: Root, id: string): JournalWriter {
   };
 }
 
+/** The entries from the start of the last attempt on. */
+export function lastAttempt<Entry extends JournalEntry>(entries: Entry[]): Entry[] {
+  return entries.slice(entries.findLastIndex(({ type }) => type === "attempt"));
+}
+
 export interface Tally {
   attempts: number;
   usage: Usage;

@@ -45,6 +45,7 @@ export function newestNumber(root: Root): number {
   if (!exists(number)) number = Number(root.read(HINT)?.toString());
   if (!exists(number)) number = highestListed(root);
   while (exists(number + 1)) number += 1;
+  // The second look is for writers that made both records since the first.
   if (exists(number + 2) && !exists(number + 1)) {
     throw new Fault(`${root.path(recordPath(number + 1))} is missing. Put it back from a backup`);
   }
@@ -67,6 +68,6 @@ export function leaveHint(root: Folder, number: number): void {
   }
 }
 
-function highestListed(root: Folder): number {
+export function highestListed(root: Folder): number {
   return root.list("ledger").reduce((most, { name }) => Math.max(most, parseInt(name) || 0), 0);
 }

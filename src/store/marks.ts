@@ -4,7 +4,7 @@
 import { sha256 } from "../core/hash.ts";
 import type { Folder } from "./folder.ts";
 import type { Change } from "./stage.ts";
-import { type Observation, observe } from "./state.ts";
+import { type Observation, observeJson } from "./state.ts";
 
 const MARK_BYTES = 8;
 const MOST_RECENT = 3072;
@@ -30,8 +30,9 @@ export class Marks {
     job: string,
   ) {
     this.folder = `memory/${job}/seen`;
-    this.observation = observe(root, `${this.folder}/recent.json`).seen;
-    this.recent = root.readJson<Recent>(`${this.folder}/recent.json`) ?? { total: 0, marks: [] };
+    const { value, seen } = observeJson<Recent>(root, `${this.folder}/recent.json`);
+    this.observation = seen;
+    this.recent = value ?? { total: 0, marks: [] };
   }
 
   unseen(marks: string[]): Set<string> {

@@ -1,13 +1,11 @@
 // Where a run's files are. `reply/2027-03-01T0700+0100` has, in runs/reply/2027-03-01/, the
 // outcome 0700+0100.json and the journals 0700+0100.1.jsonl, 0700+0100.2.jsonl and so on.
 
-const RUN_ID = /^([\w-]+(?:\.[\w-]+)?)\/(\d{4}-\d\d-\d\d)T((\d\d)(\d\d)([+-]\d\d)(\d\d)(-\w+)?)$/;
+const RUN_ID = /^([\w-]+(?:\.[\w-]+)?)\/(\d{4}-\d\d-\d\d)T(\d\d)(\d\d)([+-]\d\d)(\d\d)(-\w+)?$/;
 
 export interface RunName {
   job: string;
   date: string;
-  /** The files' shared stem within the day's folder. */
-  stem: string;
   /** ISO, to the minute. */
   slot: string;
   byHand: boolean;
@@ -16,10 +14,9 @@ export interface RunName {
 export function parseRunId(id: string): RunName | undefined {
   const match = RUN_ID.exec(id);
   if (!match) return undefined;
-  const [, job = "", date = "", stem = "", hour, minute, offsetHours, offsetMinutes, suffix] =
-    match;
+  const [, job = "", date = "", hour, minute, offsetHours, offsetMinutes, suffix] = match;
   const slot = `${date}T${hour}:${minute}:00${offsetHours}:${offsetMinutes}`;
-  return { job, date, stem, slot, byHand: suffix !== undefined };
+  return { job, date, slot, byHand: suffix !== undefined };
 }
 
 export function dayFolder(job: string, date: string): string {

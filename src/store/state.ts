@@ -13,10 +13,19 @@ export interface Observation {
 }
 
 /** A file of the root as it is now: its bytes, if it exists, and the means to see if it changed. */
-export function observe(root: Folder, path: string): { bytes?: Buffer; seen: Observation } {
+function observe(root: Folder, path: string): { bytes?: Buffer; seen: Observation } {
   const bytes = root.read(path);
   const hash = bytes ? sha256(bytes) : null;
   return { bytes, seen: { what: path, holds: () => root.hash(path) === hash } };
+}
+
+/** As `observe`, for one of cronrig's own JSON files. */
+export function observeJson<Value>(
+  root: Folder,
+  path: string,
+): { value?: Value; seen: Observation } {
+  const { bytes, seen } = observe(root, path);
+  return { value: bytes && root.readJson<Value>(path, bytes), seen };
 }
 
 /** As `observe`, for a path under state/, where an operator may have put anything. */

@@ -1,4 +1,4 @@
-import type { Job } from "../check/job.ts";
+import { activeSchedule, type Job } from "../check/job.ts";
 import type { Rig } from "../rig/rig.ts";
 import { type Cron, parseCron } from "../schedule/cron.ts";
 import { calendarLines, gapLines } from "./calendar.ts";
@@ -19,9 +19,7 @@ export function renderRig(rig: Rig, jobs: Job[]): Map<string, string> {
     files.set(`${path}.timer`, header + printUnit(timer));
   };
 
-  const scheduled = new Set(
-    jobs.filter((job) => job.enabled && job.schedule).map(({ name }) => name),
-  );
+  const scheduled = new Set(jobs.filter(activeSchedule).map(({ name }) => name));
   for (const job of jobs) {
     if (!job.schedule || !scheduled.has(job.name)) continue;
     add(

@@ -1,3 +1,4 @@
+import { activeSchedule } from "../../check/job.ts";
 import { formatDuration } from "../../core/duration.ts";
 import { type Result, wholeNumber } from "../command.ts";
 import { slotText } from "../run-text.ts";
@@ -11,9 +12,12 @@ export default function (session: Session, input: { job?: string; count?: string
   const count = wholeNumber("--count", input.count ?? "10", 100_000);
   const nowMs = session.clock.now();
   const jobs = input.job === undefined ? soundJobs(session) : session.jobs.select(input.job);
-  const timers = jobs.flatMap(({ name, zone, schedule, enabled }) =>
-    schedule && enabled ? [{ job: name, zone, schedule, slot: schedule.next(nowMs) }] : [],
-  );
+  const timers = jobs.flatMap((job) => {
+    const schedule = activeSchedule(job);
+    return schedule
+      ? [{ job: job.name, zone: job.zone, schedule, slot: schedule.next(nowMs) }]
+      : [];
+  });
 
   const coming: typeof timers = [];
   while (timers.length > 0 && coming.length < count) {
