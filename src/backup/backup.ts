@@ -20,8 +20,7 @@ export interface Contents {
 
 /** `open` is called here, so that a missing secret is recorded like any other failure. */
 export async function backUp(root: Root, open: () => Restic, takeOver = false): Promise<Snapshot> {
-  if (!root.has("root.json")) throw new Fault(`there is nothing in ${root.dir} to back up yet`);
-  root.claim();
+  root.existing().claim();
   try {
     const restic = open();
     await spareOtherRoot(root, restic, takeOver);

@@ -2,9 +2,10 @@
 import { Fault } from "../core/errors.ts";
 import { settle } from "../store/finish.ts";
 import { Folder } from "../store/folder.ts";
-import { newestNumber, recordPath } from "../store/ledger.ts";
+import { newestNumber, readRecord, recordPath } from "../store/ledger.ts";
 import { listTray } from "../store/outbox.ts";
 import type { Root } from "../store/root.ts";
+import { readRun } from "../store/runs.ts";
 import { listWaiting } from "../store/waiting.ts";
 import { CONTENTS, type Contents, damageIn } from "./backup.ts";
 import { nameOf, type Restic, type Snapshot } from "./restic.ts";
@@ -58,9 +59,20 @@ export function coverage(source: Source): Promise<() => void> {
       if (stateDigest(root) !== digest) {
         throw new Fault(`the state has changed since ${nameOf(snapshot)}, ${again}`);
       }
+      const lacking = workAfter(root, ledger);
+      if (lacking) throw new Fault(`${lacking} has run since ${nameOf(snapshot)}, ${again}`);
       checkNothingWaits(root);
     };
   });
+}
+
+/** The first run after a record that committed or paid, though it may have changed no state. */
+function workAfter(root: Root, ledger: number): string | undefined {
+  for (let number = ledger + 1; root.has(recordPath(number)); number++) {
+    const run = readRun(root, readRecord(root, number)?.run ?? "");
+    if (run?.outcome === "committed" || run?.models?.length) return run.id;
+  }
+  return undefined;
 }
 
 function checkNothingWaits(root: Root): void {

@@ -51,7 +51,8 @@ export class Catalogue {
     }
     if (source) return source;
     const variants = sources.map((other) => other.name).join(", ");
-    const hint = variants ? `Name one of: ${variants}` : suggest(name, this.familyNames());
+    const meant = name.replace(/^.*\/|\.ya?ml$/g, "");
+    const hint = variants ? `Name one of: ${variants}` : suggest(meant, this.familyNames());
     throw new UsageError(`there is no job "${name}". ${hint}`);
   }
 
@@ -99,7 +100,8 @@ export class Catalogue {
     let family = this.families.get(name);
     if (!family) {
       const problems = new Problems();
-      const exists = this.rig.library.find("jobs", name) !== undefined;
+      // The library would also find `jobs/a`, which is a path and no job's name.
+      const exists = !name.startsWith("jobs/") && this.rig.library.find("jobs", name) !== undefined;
       const sources = exists ? readFamily(this.rig, name, problems) : [];
       this.families.set(
         name,

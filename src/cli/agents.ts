@@ -1,3 +1,4 @@
+import type { Job } from "../check/job.ts";
 import type { Agent } from "../core/agent.ts";
 import type { Sandbox } from "../core/sandbox.ts";
 import { DEFAULT_BASE } from "../host/release.ts";
@@ -14,9 +15,12 @@ export function agentOf(session: Session): Agent {
   };
 }
 
-/** Ends whatever the agents of killed runners have left. */
-export async function clearUp(session: Session): Promise<void> {
+/** Ends whatever the agents of killed runners have left, in a sweep or before a job. */
+export async function clearUp(session: Session, job?: Job): Promise<void> {
   if (session.root.names("scratch").length === 0) return;
+  // From inside a container, every runner on the host looks dead.
+  const { runsInContainer } = await import("../units/services.ts");
+  if (job && runsInContainer(session.rig, job)) return;
   const { clearLeftovers } = await import("../agents/scratch.ts");
   await clearLeftovers(session.root, (type) => sandboxOf(session, type));
 }

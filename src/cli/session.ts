@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { Catalogue } from "../check/catalogue.ts";
 import { type Clock, systemClock } from "../core/clock.ts";
 import { Interrupted, unlessAbsent, UsageError } from "../core/errors.ts";
-import { currentReleases, type Release, rigDirOf } from "../host/release.ts";
+import { currentReleases, readRelease, type Release, rigDirOf } from "../host/release.ts";
 import { subscribersOf } from "../rig/channels.ts";
 import { gitCommitOf } from "../rig/git-commit.ts";
 import { Problems } from "../rig/problems.ts";
@@ -47,6 +47,7 @@ export class Session {
     this.rigDir = unlessAbsent(() => realpathSync.native(dir)) ?? dir;
     this.profile = options.profile ?? (env.CRONRIG_PROFILE || undefined);
     const root = options.root ?? (env.CRONRIG_ROOT || undefined);
+    if (root === "") throw new UsageError("--root is empty. Give it a folder, or leave it out");
     this.chosenRoot = root === undefined ? undefined : resolve(root);
     const releases = currentReleases(this.home);
     this.release = releases.find(({ checkout }) => checkout === this.rigDir);
@@ -93,6 +94,8 @@ export class Session {
   /** For reading. A command that writes calls `claim()` on it. */
   get root(): Root {
     return this.once("root", () => {
+      // If this rig's own release is damaged, the checkout must not pass for one never installed.
+      if (!this.release) readRelease(this.home, this.rig.name);
       const chosen = this.chosenRoot ?? this.release?.root;
       return new Root({
         disk: localDisk(),

@@ -29,13 +29,14 @@ export function runNow(parts: Parts, job: Job): Promise<RunRecord> {
   });
 }
 
-/** Runs a failed or missed slot late. One that has ended well stays as it is. */
+/** Runs a slot late, unless its own steps have brought it to a good end. */
 export function runSlot(parts: Parts, job: Job, text: string): Promise<RunRecord> {
   const run = lateRun(parts, job, text);
   return holding(parts, job, run, async () => {
     recordMissed(parts, job, parts.clock.now());
     const earlier = readRun(parts.root, run.id);
-    if (earlier && earlier.outcome !== "failed" && !mayStillRun(earlier)) return earlier;
+    const undone = earlier?.outcome === "failed" || earlier?.passedOver;
+    if (earlier && !undone && !mayStillRun(earlier)) return earlier;
     return start(parts, job, run, { replaces: earlier });
   });
 }

@@ -8,7 +8,13 @@ import type { Root } from "../store/root.ts";
 const GAP_RECORDS = 64;
 
 export function damageAt(file: string, what: string, line = 1): Problem {
-  return { file, line, message: `${what}. Put back a copy from a backup` };
+  const otherwise = isExpendable(file) ? `, or else run: cronrig write-off ${file}` : "";
+  return { file, line, message: `${what}. Put back a copy from a backup${otherwise}` };
+}
+
+/** Jobs go on without it: it is only their past. */
+export function isExpendable(file: string): boolean {
+  return /^(runs|versions)\//.test(file);
 }
 
 /** Reads the ledger from its start, in as many goes as wanted, and checks each link. */

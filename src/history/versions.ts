@@ -30,9 +30,10 @@ export interface History {
 
 const BY_HAND = { cause: "hand", at: null, run: null, commit: null };
 
-/** `name` is a path as jobs write it, or as messages do, with `state/` in front. */
+/** `name` is a path as jobs write it, or as a message or a shell does. */
 export function findHistory(root: Root, name: string): History | undefined {
-  for (const spelling of new Set([name.replace(/^state\//, ""), name])) {
+  const short = name.replace(root.path("state/"), "state/").replace(/^\.\//, "");
+  for (const spelling of new Set([short.replace(/^state\//, ""), short])) {
     const path = spelling.normalize("NFC");
     const versions = flawIn(path) ? [] : versionsOf(root, path);
     if (versions.length > 0) return { path, versions };

@@ -50,11 +50,18 @@ export function readRelease(
   }
 }
 
-/** One for each rig that this user has installed. */
+/** One for each rig that this user has installed. One that is damaged must not stop the others. */
 export function currentReleases(home: string): Release[] {
   const folder = join(home, deploymentOf(""));
   const rigs = existsSync(folder) ? readdirSync(folder) : [];
-  return rigs.flatMap((rig) => readRelease(home, rig) ?? []);
+  return rigs.flatMap((rig) => {
+    try {
+      return readRelease(home, rig) ?? [];
+    } catch (error) {
+      if (error instanceof Fault) return [];
+      throw error;
+    }
+  });
 }
 
 export function rigDirOf(release: Release): string {

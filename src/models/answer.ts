@@ -10,7 +10,9 @@ const END_OF_THOUGHT = /<\/think(?:ing)?>/i;
 const FENCED = /^```(?:json)?([^]*)```$/i;
 
 export function replyOf(completion: Completion, plan: Plan, secrets: Secrets): Reply {
-  const { tokens, unfinished } = completion;
+  const { tokens: counted, unfinished } = completion;
+  // Some servers count nothing and say zero, which must not turn the budget off.
+  const tokens = counted && counted.input + counted.output > 0 ? counted : undefined;
   const text = secrets.mask(completion.text);
   if (unfinished) {
     return { kind: unfinished.kind, problem: quote(unfinished.problem, secrets), text, tokens };

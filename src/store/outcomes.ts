@@ -83,8 +83,10 @@ export function outcomeChange(run: RunRecord): Change {
 
 function advance(head: JobHead, run: RunRecord, ruled: boolean): JobHead {
   const { id, slot } = run;
-  // An approval that is given, or lapses, a week late must not hide how the job has fared since.
-  const quiet = run.outcome === "skipped" || (ruled && run.outcome === "committed");
+  // A slot that is made up late, or an approval that is given or lapses a week late, must not hide
+  // how the job has fared since. A late slot does mend the tries by hand that came before it.
+  const mends = !ruled && parseRunId(head.last?.id ?? "")?.byHand === true;
+  const quiet = run.outcome === "skipped" || (run.outcome === "committed" && !mends);
   const superseded = quiet && Date.parse(head.last?.slot ?? "") > Date.parse(slot);
   const last = superseded ? head.last : run;
   if (parseRunId(id)?.byHand) {

@@ -22,6 +22,9 @@ const FOLDERS = [
   "locks",
 ];
 
+/** What a new root may hold: state laid by hand, or the first file of a process that came first. */
+const HARMLESS = /^(state|lost\+found|root\.json\..+)$/;
+
 const MOST_LINKS = 40;
 
 interface Identity {
@@ -97,6 +100,12 @@ export class Root extends Folder {
     if (identity) this.writeIdentity({ ...identity, checkout: null }, "rename");
   }
 
+  /** For commands to which a mistyped path, or a disk that is not mounted, must not look healthy. */
+  existing(): this {
+    if (this.has("root.json") || this.has("ledger")) return this;
+    throw new Fault(`there is nothing in ${this.dir} yet. Check the path, or run a job first`);
+  }
+
   /** Makes the root ready for writing, creating it if need be. */
   claim(): this {
     const { checkout } = this.options;
@@ -151,9 +160,21 @@ export class Root extends Folder {
   private establish(): Identity {
     const { rig, checkout = null } = this.options;
     const identity: Identity = { format: ROOT_FORMAT, rig, checkout };
+    this.refuseIfForeign();
     makePrivateFolder(this.disk, this.dir);
     this.writeIdentity(identity, "link");
     return this.identity() ?? identity;
+  }
+
+  /** cronrig removes and replaces files in a root, so it takes over no folder that is in use. */
+  private refuseIfForeign(): void {
+    const names = this.names("");
+    if (names.includes("root.json") || FOLDERS.every((folder) => names.includes(folder))) return;
+    const foreign = names.find((name) => !HARMLESS.test(name));
+    if (foreign === undefined) return;
+    throw new UsageError(
+      `${this.dir} is no root, and already holds "${foreign}". Give --root a new or empty folder`,
+    );
   }
 
   /** A link gives way to an identity that is already there; a rename replaces it. */

@@ -9,7 +9,8 @@ export type Change =
   | { kind: "write"; path: string; content: Content }
   /** `ownLine` first ends the file's last line, if an editor left it open. */
   | { kind: "append"; path: string; content: string; ownLine?: boolean }
-  | { kind: "delete"; path: string };
+  /** `evenIfAbsent` has the ledger note that a file which was lost is no longer expected. */
+  | { kind: "delete"; path: string; evenIfAbsent?: boolean };
 
 /** Writes out and syncs each change's whole new file, and the versions that history needs. */
 export function stage(root: Folder, folder: string, changes: Change[]): PathChange[] {
@@ -34,7 +35,7 @@ export function stage(root: Folder, folder: string, changes: Change[]): PathChan
     if (versioned && before) keep(before, wholePath(before), () => root.chunks(path));
 
     if (change.kind === "delete") {
-      if (before) staged.push({ path, before, after: null });
+      if (before || change.evenIfAbsent) staged.push({ path, before, after: null });
     } else if (change.kind === "append" && before && facts) {
       const open = change.ownLine && facts.size > 0 && root.read(path, facts.size - 1)?.[0] !== 10;
       const added = (open ? "\n" : "") + change.content;

@@ -54,6 +54,8 @@ export function listState(root: Folder, glob: Glob): string[] {
   const paths: string[] = [];
   const walk = (prefix: string, depth: number): void => {
     for (const { name, kind } of root.list(`state/${prefix}`)) {
+      // Emacs keeps such a link beside a file for as long as it is being edited.
+      if (kind === "link" && name.startsWith(".#")) continue;
       if (kind !== "folder") paths.push(prefix + name);
       else if (depth > 1) walk(`${prefix}${name}/`, depth - 1);
     }

@@ -5,7 +5,7 @@ import { sha256 } from "../../src/core/hash.ts";
 import { audit, verifyRoot } from "../../src/history/verify.ts";
 import { localDisk } from "../../src/store/disk.ts";
 import { scratch } from "../support/rig.ts";
-import { put, rigWithRuns, rootAt } from "./support.ts";
+import { day, put, rigWithRuns, rootAt } from "./support.ts";
 
 const RUN = "runs/a/2027-03-01/0700+0000";
 
@@ -71,4 +71,33 @@ test("a commit at any moment of a check is neither damage nor a hand edit", () =
     expect(audit(reader)).toMatchObject({ problems: [], edits: [] });
     reached = looks > moment;
   }
+});
+
+test("verify does not call a root that is not there healthy", async () => {
+  const rig = await rigWithRuns(0);
+  const { exitCode, stderr } = await rig.cli("verify");
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining(`nothing in ${rig.root}`)]);
+});
+
+test.each([
+  [`${RUN}.1.jsonl`, rmSync],
+  [`${RUN}.1.jsonl`, (file: string) => writeFileSync(file, "x\ny\n")],
+  [`${RUN}.json`, (file: string) => writeFileSync(file, "{")],
+  [`versions/${sha256("2027-03-01\n")}`, rmSync],
+])("%s can be written off when no backup has it", async (file, harm) => {
+  const rig = await rigWithRuns(3);
+  expect((await rig.cli(`write-off ${file}`)).stderr).toContain("is not damaged");
+  harm(join(rig.root, file));
+  expect((await rig.cli("verify")).stdout).toContain(`cronrig write-off ${file}`);
+  expect((await rig.json(`write-off ${file}`)).removed).toContain(file);
+  expect((await rig.json("fire a", day(4))).outcome).toBe("committed");
+  await rig.cli("fire a", day(5));
+  expect((await rig.json("verify")).problems).toEqual([]);
+  expect((await rig.json("show log.md --print 4")).text).toMatch(/^2027-03-01\n.*03-04\n$/s);
+});
+
+test("the ledger cannot be written off", async () => {
+  const rig = await rigWithRuns(2);
+  rmSync(join(rig.root, "ledger/000000002.json"));
+  expect((await rig.cli("write-off ledger/000000002.json")).stderr).toContain("cannot do without");
 });

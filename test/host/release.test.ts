@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { linkPath } from "../../src/host/release.ts";
 import { install } from "../support/release.ts";
-import { makeRig, rigYaml } from "../support/rig.ts";
+import { makeRig, rigYaml, writeFiles } from "../support/rig.ts";
 
 const writer = (text: string) => ({
   files: { write: ["a"] },
@@ -19,4 +20,12 @@ test("from an installed checkout, only the release changes the timers' root", as
   expect((await rig.cli("run a --profile other")).stderr).toContain("pass another --root");
   expect((await rig.cli("run a --profile other --dry-run")).stdout).toContain("+edited");
   expect(rig.state("a")).toBe("reviewed");
+});
+
+test("a damaged release stops its own rig, and no other", async () => {
+  const rig = makeRig({ "jobs/a.yaml": writer("a") });
+  writeFiles(linkPath(rig.home, "other", "current"), { "release.json": "{" });
+  expect((await rig.json("run a")).outcome).toBe("committed");
+  writeFiles(install(rig), { "release.json": "{" });
+  expect((await rig.cli("run a")).stderr).toContain("release.json is damaged");
 });

@@ -258,6 +258,15 @@ describe.each([
     expect(rig.state("count.json")).toBe("41");
   });
 
+  test("reset refuses a snapshot that lacks a paid run, even one that wrote nothing", async () => {
+    const rig = await backedRig();
+    rig.write({ "jobs/ask.yaml": { steps: [{ ask: { text: "Go on", schema: SAYING } }] } });
+    await rig.cli("backup");
+    const { id } = await rig.json("run ask");
+    const { stderr } = await rig.cli(`reset --confirm ${rig.root} --backup latest`);
+    expect(stderr).toContain(`${id} has run since snapshot`);
+  });
+
   test("reset refuses while a run is active", async () => {
     const server = await modelServer(() => new Promise(() => undefined));
     const rig = await backedRig();

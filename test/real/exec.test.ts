@@ -1,4 +1,9 @@
-import { expect, test } from "vitest";
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test, vi } from "vitest";
+import { job } from "../engine/support.ts";
+import { CRONRIG, makeRig, rigYaml } from "../support/rig.ts";
 import { LOCAL, rigAt, sandboxSuite } from "./support/sandbox-suite.ts";
 
 sandboxSuite(() => LOCAL);
@@ -40,3 +45,25 @@ test.each([{}, { acp: { text: "hello" } }])(
     expect(await rig.remains()).toEqual([]);
   },
 );
+
+test("a job in a container leaves the scratch tree of a live agent alone", async () => {
+  const script = "until [ -e go ]; do sleep 0.05; done; rm go; cat a > b";
+  const rig = makeRig({
+    "rig.yaml": rigYaml(undefined, { runtime: "docker", sandbox: { type: "bubblewrap" } }),
+    "seeds/a": "kept",
+    "jobs/agent.yaml": job([{ exec: { command: ["sh", "-c", script] } }], { timeout: "20s" }),
+    "jobs/plain.yaml": job([{ done: "ok" }]),
+  });
+  const running = rig.json("run agent");
+  const scratch = join(rig.root, "scratch");
+  const work = await vi.waitFor(() => {
+    const dir = join(scratch, readdirSync(scratch)[0], "work");
+    expect(readdirSync(dir)).toContain("a");
+    return dir;
+  }, 10_000);
+  const apart = ["--map-root-user", "--pid", "--fork", "--mount-proc", process.execPath, CRONRIG];
+  const places = ["--rig", rig.dir, "--root", rig.root];
+  await execa("unshare", [...apart, "run", "plain", ...places], { env: { HOME: rig.home } });
+  writeFileSync(join(work, "go"), "");
+  expect(await running).toMatchObject({ outcome: "committed", files: ["b"] });
+});

@@ -78,3 +78,19 @@ test.each([
   const verdict = JSON.parse((await disk.cli("verify", "--json")).stdout);
   expect(verdict).toMatchObject({ ok: true, edits: [] });
 });
+
+test.each([
+  ["bytes", useUpBytes, /has .* free\. Free some space/],
+  ["inodes", useUpInodes, /has room for .* more files/],
+])("status warns when few %s are left", async (_, fill, warning) => {
+  const rig = makeRig({ "jobs/a.yaml": COUNTER_JOB, ...COUNTER_SEEDS });
+  const disk = await onSmallDisk(rig);
+  await disk.cli("run", "a");
+  expect(await disk.cli("status")).toMatchObject({ exitCode: 0 });
+  const free = fill(disk.dir);
+  for (let count = 0; count < 10; count++) free();
+  expect(await disk.cli("status")).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(warning),
+  });
+});

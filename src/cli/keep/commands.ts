@@ -32,6 +32,12 @@ export const KEEP: Command[] = [
     load: () => import("./revert.ts"),
   },
   {
+    usage: "write-off <path>",
+    summary: "give up a damaged journal, run record or stored version that no backup has",
+    examples: ["write-off runs/diary/2027-03-01/0700+0100.1.jsonl"],
+    load: () => import("./write-off.ts"),
+  },
+  {
     usage: "reset",
     summary: "start a new round from seeds/",
     options: {

@@ -7,7 +7,7 @@ import type { Session } from "../session.ts";
 import { lines, styled } from "../text.ts";
 
 export default function ({ root }: Session): Result {
-  const { records, problems, edits, pending } = audit(root);
+  const { records, problems, edits, pending } = audit(root.existing());
   const ok = problems.length === 0;
   const verdict = ok ? "No damage" : plural(problems.length, "problem");
   return {

@@ -5,7 +5,7 @@ export const RUN: Command[] = [
     usage: "run <job>",
     summary: "run a job now, or resume its interrupted run",
     options: {
-      "--slot <time>": "run this failed or missed slot late",
+      "--slot <time>": "run this failed, missed or paused slot late",
       "--dry-run": "print the change, and commit nothing",
     },
     examples: ["run diary", "run diary --dry-run", "run diary --slot 2027-03-01T07:00"],

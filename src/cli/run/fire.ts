@@ -13,6 +13,6 @@ export default async function (session: Session, input: { job: string }): Promis
   const job = session.jobs.job(input.job);
   // Refused before a root is made for it.
   scheduleOf(job);
-  await clearUp(session);
+  await clearUp(session, job);
   return runResult(await fire(realParts(session), job));
 }

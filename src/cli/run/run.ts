@@ -31,7 +31,7 @@ async function runJob(session: Session, { job: name, slot }: Input): Promise<Res
   }
   const job = session.jobs.job(name);
   const parts = realParts(session);
-  await clearUp(session);
+  await clearUp(session, job);
   return runResult(await (slot === undefined ? runNow(parts, job) : runSlot(parts, job, slot)));
 }
 

@@ -1,9 +1,11 @@
-import type { Job } from "../../check/job.ts";
+import { activeSchedule, type Job } from "../../check/job.ts";
 import { checkRig } from "../../check/validate.ts";
 import { worstMonth } from "../../check/worst-case.ts";
 import { addUsage, NO_USAGE, type Outcome, type Usage } from "../../core/run.ts";
 import { formatCost, grouped, plural } from "../../core/text.ts";
+import { newRun } from "../../engine/by-hand.ts";
 import { rehearse } from "../../engine/rehearse.ts";
+import { dryRun } from "../../engine/trial.ts";
 import { writeReport } from "../../report/report.ts";
 import { Problems } from "../../rig/problems.ts";
 import { parseInstant, shiftDate, slotAt } from "../../schedule/slot.ts";
@@ -14,7 +16,7 @@ import { messageText } from "../proposal-text.ts";
 import { outcomeText, usageText } from "../run-text.ts";
 import type { Session } from "../session.ts";
 import { lines, styled, table, type Text } from "../text.ts";
-import { setStage } from "./rehearsal-stage.ts";
+import { setStage, type Stage } from "./rehearsal-stage.ts";
 
 const MOST_MESSAGES_SHOWN = 5;
 
@@ -38,7 +40,8 @@ export default async function (
   const midnight = (date: string): number => parseInstant(date, rig.timezone) ?? NaN;
   const [fromMs, untilMs] = [midnight(today), midnight(shiftDate(today, days))];
   const scores = new Map(jobs.map(({ name }) => [name, newScore()]));
-  const { parts, messages: sent, promptTokens } = setStage(session, fromMs, input.live ?? false);
+  const stage = setStage(session, fromMs, input.live ?? false);
+  const { parts, messages: sent, promptTokens } = stage;
   const { root, clock } = parts;
 
   output.live(() => `rehearsing ${slotAt(rig.timezone, clock.now()).date}`);
@@ -52,6 +55,7 @@ export default async function (
   const title = `Rehearsal of ${rig.name}`;
   const report = writeReport({ rig, root, jobs, attention: [], days, title });
 
+  const unmeasured = await measurePrompts(stage, jobs, input.live ?? false);
   const rows = jobs.map((job) => {
     const { firstFailure, ...score } = scores.get(job.name) ?? newScore();
     const worst = worstMonth(rig, job, fromMs, promptTokens.get(job.name) ?? 0);
@@ -63,7 +67,7 @@ export default async function (
   const unshown = messages.length - MOST_MESSAGES_SHOWN;
   const model = input.live ? "the real models" : "the offline model";
   return {
-    json: { root: root.dir, report, jobs: rows, worst_month: worst, messages },
+    json: { root: root.dir, report, jobs: rows, worst_month: worst, unmeasured, messages },
     text: lines([
       ...messages.slice(0, MOST_MESSAGES_SHOWN).map((message) => [messageText(message), "\n"]),
       ...(unshown > 0
@@ -74,10 +78,27 @@ export default async function (
       ...failures,
       `\nWorst case a month: ${grouped(worst.input + worst.output)} tokens, cost ` +
         `${formatCost(worst.cost)}, if every answer is as long as it may be and needs every repair.`,
+      ...(unmeasured.length > 0
+        ? [`That leaves out the prompts of ${unmeasured.join(", ")}, which asked nothing.`]
+        : []),
       `Report: ${report}`,
     ]),
     exit: failures.length > 0 ? EXIT.failed : EXIT.ok,
   };
+}
+
+/** Tries each job that had no occasion to ask, unless that costs money. Names those still unknown. */
+async function measurePrompts(
+  { parts, promptTokens }: Stage,
+  jobs: Job[],
+  live: boolean,
+): Promise<string[]> {
+  const unknown = (job: Job): boolean =>
+    activeSchedule(job) !== undefined && job.needs.calls.length > 0 && !promptTokens.has(job.name);
+  for (const job of live ? [] : jobs.filter(unknown)) {
+    await dryRun(parts, { ...withoutSecrets(job), after: [] }, newRun(parts, job));
+  }
+  return jobs.filter(unknown).map(({ name }) => name);
 }
 
 function withoutSecrets(job: Job): Job {
