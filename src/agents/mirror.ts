@@ -125,8 +125,10 @@ export class Mirror {
     return (await this.git(["fast-import", "--quiet"], { input })).trim();
   }
 
+  /** A person rules on this, so one NUL in a script must not turn it into "binary files differ". */
   diff(base: string, commit: string): Promise<string> {
-    return this.git(["diff-tree", "--patch", "--no-ext-diff", "--no-textconv", base, commit]);
+    const whole = ["--patch", "--text", "--no-ext-diff", "--no-textconv"];
+    return this.git(["diff-tree", ...whole, base, commit]);
   }
 
   async push(commit: string, branch: string): Promise<void> {

@@ -3,7 +3,7 @@ import type { Clock } from "../core/clock.ts";
 import { SECOND_MS } from "../core/duration.ts";
 import { Fault } from "../core/errors.ts";
 import type { Http, HttpReply } from "../core/http.ts";
-import type { Secrets } from "../core/secrets.ts";
+import { type Secrets, withoutAddress } from "../core/secrets.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { parseAddress } from "../http/redirects.ts";
 import { isPassingStatus, retryAfterMs } from "../http/status.ts";
@@ -62,14 +62,8 @@ function refusal(
   clock: Clock,
 ): Fault {
   const text = body.toString();
-  // Whoever knows a webhook's path can post to it, and servers like to quote it back.
-  const parts = [...url.pathname.split("/"), ...url.searchParams.values()].filter(
-    (part) => part.length > 3,
-  );
-  const hidden = parts.reduce(
-    (words, part) => words.replaceAll(part, "…"),
-    secrets.maskError(text),
-  );
+  // Whoever knows a webhook's path can post to it.
+  const hidden = withoutAddress(secrets.maskError(text), url);
   const words = status < 400 ? "a redirect, which is not followed" : clip(oneLine(hidden), 200);
   const seconds = /"retry_after": *([\d.]+)/.exec(text)?.[1];
   return new Fault(`${url.host} answered ${status}${words && `: ${words}`}`, {

@@ -1,4 +1,5 @@
 // Runs a function of a process module. Each call that it makes is checked and run as a step.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { Fault, messageOf } from "../core/errors.ts";
 import type { Json } from "../core/json.ts";
 import { ANY, mapValues } from "../core/shape.ts";
@@ -9,7 +10,11 @@ import { Refusal } from "../steps/stop.ts";
 import type { Scope } from "../template/helpers.ts";
 import { checkAction } from "./body.ts";
 import type { Setting } from "./checker.ts";
+import { contained, untilAborted } from "./containment.ts";
 import { LiteralChecker, type Routine } from "./literal-checker.ts";
+
+/** Whose routine is running. */
+const running = new AsyncLocalStorage<Calls>();
 
 export function routineBody(routine: Routine, setting: Setting, file: string): Body {
   return {
@@ -17,7 +22,10 @@ export function routineBody(routine: Routine, setting: Setting, file: string): B
     async run(outer, context) {
       const calls = new Calls(outer, context, setting, file);
       try {
-        await untilAborted(Promise.resolve(calls.step()).then(routine), context.signal);
+        const work = (): unknown => running.run(calls, routine, calls.step());
+        // The module's top routine has no place of its own.
+        if (context.place === "") await contained(file, context.signal, work);
+        else await untilAborted(work, context.signal);
       } catch (error) {
         throw calls.thrown.has(error) || context.signal.aborted ? error : crash(error, file);
       } finally {
@@ -38,6 +46,7 @@ class Calls {
   private readonly pending = new Set<Promise<Json>>();
   /** What ends the run even if the module has caught it, or has never awaited it. */
   private ending: { error: unknown } | undefined;
+  private readonly parent = running.getStore();
 
   constructor(
     private readonly outer: Scope,
@@ -51,8 +60,9 @@ class Calls {
     const kinds = mapValues(KINDS, (_, kind) => (...given: unknown[]) => {
       const named = given.length > 1 && typeof given[0] === "string";
       const [args = {}, names] = named ? given.slice(1) : given;
-      const call = this.call(kind, named ? (given[0] as string) : undefined, args, names as Scope);
-      return this.watched(call);
+      const owner = this.innermost();
+      const id = named ? (given[0] as string) : undefined;
+      return owner.watched(owner.call(kind, id, args, names as Scope));
     });
     return { ...this.outer, ...kinds };
   }
@@ -66,6 +76,14 @@ class Calls {
   finish(): Record<string, Json> {
     if (this.ending) throw this.ending.error;
     return this.results;
+  }
+
+  /** A loop's body may use the `step` from outside it. What that stages is still the item's. */
+  private innermost(): Calls {
+    const current = running.getStore();
+    let above = current;
+    while (above && above !== this) above = above.parent;
+    return above && current ? current : this;
   }
 
   /** A step that fails must fail the run even if the module forgot to await it. */
@@ -130,15 +148,6 @@ function plain(args: unknown): Json {
     return [[key, key === "items" ? (value ?? []) : (JSON.parse(JSON.stringify(value)) as Json)]];
   });
   return Object.fromEntries(entries) as Json;
-}
-
-/** The module may wait on something that no signal can end. */
-function untilAborted(work: Promise<unknown>, signal: AbortSignal): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => reject(signal.reason as Error);
-    signal.addEventListener("abort", stop);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
-  });
 }
 
 function crash(error: unknown, file: string): Fault {

@@ -5,7 +5,8 @@ import type { JobSettings } from "./job.ts";
 
 /** What every template of a run sees, before any step. */
 export function runScope(job: JobSettings, run: string, slot: Slot): Scope {
-  const { name, vars, variant } = job;
+  const { name, variant } = job;
+  const vars = structuredClone(job.vars);
   return { job: name, run, date: slot.date, time: slot.time, slot: slot.iso, vars, variant };
 }
 

@@ -57,6 +57,8 @@ export interface RunRecord extends RunSummary {
   malformed?: number;
   /** What went wrong without failing it. */
   warnings?: string[];
+  /** Why items of an `optional` loop failed, while others did not. */
+  tolerated?: string[];
   /** A pause or `after` skipped it, and not its own steps. */
   passedOver?: boolean;
   /** It failed for an outage or a spent budget, and not for what it was working on. */

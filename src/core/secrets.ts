@@ -1,3 +1,6 @@
+/** Digits among letters, or a jumble of cases. */
+const RANDOM = /[a-zA-Z]\d|\d[a-zA-Z]|([a-z][A-Z].*){3}/;
+
 export interface Secrets {
   /** Throws a Fault that says how to set a missing one. */
   get(name: string): string;
@@ -9,5 +12,28 @@ export interface Secrets {
 
 /** The forms in which a value turns up: as it is, in an address, and in JSON. */
 export function spellingsOf(value: string): string[] {
-  return [value, encodeURIComponent(value), JSON.stringify(value).slice(1, -1)];
+  return [value, ...keysInAddress(value)].flatMap((form) => {
+    const encoded = encodeURIComponent(form);
+    // A query escapes the apostrophe too.
+    return [form, encoded, encoded.replaceAll("'", "%27"), JSON.stringify(form).slice(1, -1)];
+  });
+}
+
+/** For a server's complaint about an address that is secret: servers like to quote parts of it. */
+export function withoutAddress(text: string, url: URL): string {
+  const parts = partsOf(url).filter((part) => part.length > 3);
+  return parts.reduce((words, part) => words.replaceAll(part, "…"), text);
+}
+
+/** What opens the door even without the host. Plain words are left, since data has them too. */
+function keysInAddress(value: string): string[] {
+  const url = /^https?:/.test(value) ? URL.parse(value) : null;
+  if (!url) return [];
+  const keys = partsOf(url).filter((part) => part.length >= 12 && RANDOM.test(part));
+  return url.search === "" ? keys : [url.pathname + url.search, ...keys];
+}
+
+function partsOf({ pathname, search, searchParams, password }: URL): string[] {
+  const sent = search.split(/[?&][^=&]*=/);
+  return [...pathname.split("/"), ...searchParams.values(), ...sent, password];
 }

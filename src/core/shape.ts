@@ -2,7 +2,8 @@ import { isObject, type Json, type JsonObject, own } from "./json.ts";
 
 /** What is known about a value before any run. Any value may also turn out to be null. */
 export type Shape =
-  | { kind: "any" | "text" | "number" | "boolean" | "null" }
+  /** `marked` is for a value that came through `unseen`. */
+  | { kind: "any" | "text" | "number" | "boolean" | "null"; marked?: true }
   | { kind: "list"; item: Shape; most?: number }
   | { kind: "object"; fields: Fields; rest?: Shape };
 

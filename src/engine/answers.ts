@@ -32,7 +32,7 @@ export async function answer(attempt: Attempt, asker: Asker, request: Request): 
     const valid = calls.find(({ problem }) => problem === undefined);
     if (valid) {
       asker.note(calls.length === paidBefore ? "from the journal" : describe(calls));
-      return valid.value ?? null;
+      return structuredClone(valid.value ?? null);
     }
     const last = calls.at(-1);
     if (last?.stopped) throw new Fault(last.problem ?? "");

@@ -4,6 +4,7 @@ import type { RunRecord } from "../core/run.ts";
 import { settle } from "../store/finish.ts";
 import { readRun } from "../store/runs.ts";
 import { listWaiting, readWaiting, type Waiting } from "../store/waiting.ts";
+import { demandSecrets } from "./attempt.ts";
 import { fromNow, slotOf } from "./by-hand.ts";
 import type { Parts } from "./parts.ts";
 import { holding, recordEnd, start } from "./start.ts";
@@ -21,6 +22,8 @@ export function approve(parts: Parts, job: Job, seen: Waiting): Promise<RunRecor
     const waiting = readWaiting(parts.root, seen.id);
     if (!waiting) return replaces;
     if (hasExpired(parts, waiting)) return refuse(parts, seen.id, EXPIRED);
+    // Inside the attempt, this would fail the run, and with it the change that was approved.
+    demandSecrets(parts, job);
     return start(parts, job, run, { replaces, approved: seen });
   });
 }

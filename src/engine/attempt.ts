@@ -25,6 +25,7 @@ export interface Attempt {
   patches: Map<string, Patch>;
   decisions: Decision[];
   warnings: string[];
+  tolerated: string[];
   /** The marks that `unseen` has made, by the item that each stands for. */
   marked: Map<Json, string[]>;
   /** It has paid for something that the journal did not have. */
@@ -43,9 +44,7 @@ export async function runAttempt(attempt: Attempt): Promise<Verdict> {
   const timedOut = (): Fault =>
     new Fault(`no end after the timeout of ${formatDuration(job.timeoutMs)}`, { passing: true });
   try {
-    // A key that is missing for the last step must not cost the answers before it.
-    const foreseen = job.needs.foreseen && parts.sealed === undefined;
-    for (const name of foreseen ? job.needs.secrets : []) parts.secrets.get(name);
+    if (parts.sealed === undefined) demandSecrets(parts, job);
     await withDeadline(parts.signal, job.timeoutMs, timedOut, (signal) =>
       job.body.run(runScope(job, run.id, run.slot), new Context(attempt, draft, signal)),
     );
@@ -58,4 +57,9 @@ export async function runAttempt(attempt: Attempt): Promise<Verdict> {
       return { outcome: "failed", reason, fault: error, general: error.general };
     return { outcome: error.outcome, reason, draft };
   }
+}
+
+/** A key that is missing for the last step must not cost the answers before it. */
+export function demandSecrets({ secrets }: Parts, { needs }: Job): void {
+  for (const name of needs.foreseen ? needs.secrets : []) secrets.get(name);
 }

@@ -4,9 +4,12 @@ import { markOf } from "../store/marks.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Draft } from "./draft.ts";
 
+/** An object carries its marks, so that a module's `{ ...item }` still stands for it. */
+const MARKS = Symbol("marks");
+
 export function bookmarksOf({ view, marked }: Attempt, draft: Draft): Bookmarks {
   function unmark(item: Json): void {
-    const marks = marked.get(item);
+    const marks = marked.get(item) ?? (item as { [MARKS]?: string[] } | null)?.[MARKS];
     for (const mark of marks ?? []) draft.marks.delete(mark);
     // One `each` may work on the results of another, which wrap the items.
     if (!marks && isObject(item) && item.item !== undefined) unmark(item.item);
@@ -23,6 +26,7 @@ export function bookmarksOf({ view, marked }: Attempt, draft: Draft): Bookmarks 
         if (!unseen.has(mark) || draft.hasMark(mark)) continue;
         draft.marks.set(mark, draft);
         marked.set(item, [...(marked.get(item) ?? []), mark]);
+        if (isObject(item)) Reflect.set(item, MARKS, marked.get(item));
         taken.push(item);
       }
       return taken;

@@ -87,6 +87,10 @@ export class Context implements StepContext {
     this.attempt.warnings.push(warning);
   }
 
+  tolerate(problem: string): void {
+    this.attempt.tolerated.push(problem);
+  }
+
   branch(number: number): Branch {
     const fork = new Draft(this.draft);
     return {

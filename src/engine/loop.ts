@@ -62,6 +62,7 @@ function newAttempt(pursuit: Pursuit, { view, isTrial }: Desk): Attempt {
     isTrial,
     decisions: [],
     warnings: [],
+    tolerated: [],
     marked: new Map(),
     patches: new Map(),
     paid: false,
@@ -101,7 +102,7 @@ async function make(attempt: Attempt): Promise<Verdict> {
 }
 
 function record(desk: Desk, attempt: Attempt, verdict: Verdict): Recorded {
-  const { job, run, memory, decisions, warnings } = attempt;
+  const { job, run, memory, decisions, warnings, tolerated } = attempt;
   const draft = verdict.outcome === "committed" ? verdict.draft : undefined;
   const ended: RunRecord = {
     ...unstarted(job, run, verdict.outcome, verdict.reason ?? warnings[0] ?? null),
@@ -109,7 +110,8 @@ function record(desk: Desk, attempt: Attempt, verdict: Verdict): Recorded {
     files: draft?.paths() ?? [],
     decisions,
     general: (verdict.outcome === "failed" && verdict.general) || undefined,
-    warnings: warnings.length > 0 ? warnings.slice(0, MOST_WARNINGS) : undefined,
+    warnings: firstOf(warnings),
+    tolerated: firstOf(tolerated),
   };
   try {
     return desk.record(ended, draft);
@@ -118,6 +120,11 @@ function record(desk: Desk, attempt: Attempt, verdict: Verdict): Recorded {
     if (!(error instanceof BadTarget && draft)) throw error;
     return record(desk, attempt, { outcome: "failed", reason: error.message });
   }
+}
+
+function firstOf(problems: string[]): string[] | undefined {
+  const first = problems.slice(0, MOST_WARNINGS).map((problem) => clip(problem, LONGEST_REASON));
+  return first.length > 0 ? first : undefined;
 }
 
 /** A commit that finds no room is no fault of the job's, and all that was paid for is journaled. */

@@ -12,12 +12,13 @@ export async function once<Result extends Json>(
   const { memory } = attempt;
   const key = sha256(JSON.stringify(inputs));
   const known = memory.resultFor(place, key);
-  if (known) return known.value as Result;
+  if (known) return structuredClone(known.value) as Result;
   checkUnsealed(attempt, "result for these inputs");
   const value = await work();
   memory.write({ type: "result", place, key, value, paid });
   attempt.paid ||= paid === true;
-  return value;
+  // A module may change what it is given, and the next attempt must get the same again.
+  return structuredClone(value);
 }
 
 export function checkUnsealed({ parts }: Attempt, lacking: string): void {

@@ -63,10 +63,8 @@ export function recorded(entries: JournalEntry[], root: Folder, today: View): Vi
       return lists.length > 0 ? choose(lists.flat()) : today.list(glob, choose);
     },
     probe: () => undefined,
-    unseen(marks) {
-      const lists = all<string[]>("unseen", "");
-      return lists.length > 0 ? new Set(lists.flat()) : today.unseen(marks);
-    },
+    // No mark is ever taken away, so what is unseen today was unseen then too.
+    unseen: (marks) => new Set([...all<string[]>("unseen", "").flat(), ...today.unseen(marks)]),
     cursor(name) {
       const cursors = all<Json>("cursor", name);
       return cursors.length > 0 ? (cursors[0] ?? null) : today.cursor(name);

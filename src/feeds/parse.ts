@@ -2,6 +2,7 @@ import { parseFeed as parseAny } from "feedsmith";
 import { Fault } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
 import { clip, oneLine } from "../core/text.ts";
+import { instant } from "./instant.ts";
 import { plainText } from "./plain-text.ts";
 
 export type FeedItem = {
@@ -14,7 +15,8 @@ export type FeedItem = {
 };
 
 type Feed = ReturnType<typeof parseAny<string>>;
-type Entry = Partial<Record<keyof FeedItem, string>>;
+/** `bases` are the `xml:base` values around its link, from the outermost in. */
+type Entry = Partial<Record<keyof FeedItem, string>> & { bases?: (string | undefined)[] };
 
 const LONGEST_TITLE = 500;
 const LONGEST_SUMMARY = 2000;
@@ -24,7 +26,11 @@ export function parseFeed(text: string, url: string): FeedItem[] {
   return entriesOf(parse(text)).map((entry) => {
     const title = clip(oneLine(entry.title ?? ""), LONGEST_TITLE);
     const summary = clip(oneLine(entry.summary ?? ""), LONGEST_SUMMARY);
-    const address = entry.link ? URL.parse(entry.link, url) : URL.parse(entry.id ?? "");
+    const base = (entry.bases ?? []).reduce<string>(
+      (outer, inner) => URL.parse(inner ?? "", outer)?.href ?? outer,
+      url,
+    );
+    const address = entry.link ? URL.parse(entry.link, base) : URL.parse(entry.id ?? "");
     const link = address && /^https?:$/.test(address.protocol) ? address.href : "";
     const id = entry.id || link || sha256(`${title}\n${summary}`).slice(0, 32);
     return { id, title, link, summary, published: instant(entry.published) };
@@ -50,8 +56,10 @@ function entriesOf({ format, feed }: Feed): Entry[] {
     case "rdf":
       return (feed.items ?? []).map((item) => ({
         id: "guid" in item ? item.guid?.value : "rdf" in item ? item.rdf?.about : undefined,
-        title: item.title,
+        // Publishers escape titles twice, but a `<` in one is as likely to be text as markup.
+        title: plainText(item.title?.replaceAll("<", "&lt;")),
         link: item.link,
+        bases: [feed.xml?.base, item.xml?.base],
         summary: plainText(item.description ?? item.content?.encoded),
         published: ("pubDate" in item ? item.pubDate : undefined) ?? item.dc?.dates?.[0],
       }));
@@ -60,6 +68,7 @@ function entriesOf({ format, feed }: Feed): Entry[] {
         id: entry.id,
         title: atomText(entry.title),
         link: entry.links?.find(({ rel = "alternate" }) => rel === "alternate")?.href,
+        bases: [feed.xml?.base, entry.xml?.base],
         summary: atomText(entry.summary ?? entry.content),
         published: entry.published ?? entry.updated,
       }));
@@ -76,11 +85,4 @@ function entriesOf({ format, feed }: Feed): Entry[] {
 
 function atomText(text: { value?: string; type?: string } | undefined): string | undefined {
   return text?.type?.includes("html") ? plainText(text.value) : text?.value;
-}
-
-function instant(text = ""): string | null {
-  // A time with no zone must not depend on this machine's.
-  const zoneless = /\d:\d\d(:\d\d(\.\d+)?)?$/.test(text) && !/[+-]\d\d:\d\d$/.test(text);
-  const ms = Date.parse(zoneless ? `${text}Z` : text);
-  return Number.isNaN(ms) ? null : new Date(ms).toISOString();
 }

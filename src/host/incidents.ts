@@ -1,6 +1,5 @@
-import type { Catalogue } from "../check/catalogue.ts";
 import type { JobSettings } from "../check/job.ts";
-import { describeProblem } from "../core/errors.ts";
+import { describeProblem, type Problem } from "../core/errors.ts";
 import type { Outcome, RunRecord } from "../core/run.ts";
 import { clip, oneLine, plural } from "../core/text.ts";
 import type { Rig } from "../rig/rig.ts";
@@ -48,12 +47,12 @@ export function healthOfJob(root: Root, job: JobSettings): JobHealth {
   };
 }
 
-/** A job whose settings cannot be read has no slots, so it would not even miss them. */
-export function invalidJobs(jobs: Catalogue): Incident[] {
-  return jobs.unsettled().map((problem) => ({
+/** Such a job would only be heard of as missing its slots, or if it has none, never. */
+export function invalidJobs(problems: Problem[]): Incident[] {
+  return problems.map((problem) => ({
     key: `invalid ${problem.file}`,
     text: `A job is invalid, and will not run: ${brief(describeProblem(problem))}`,
-    recovery: `${problem.file} can be read again.`,
+    recovery: `${problem.file} is valid again.`,
   }));
 }
 
@@ -108,7 +107,9 @@ function forAPerson(root: Root): Incident[] {
 function incidentOf(job: JobSettings, last: RunRecord, nowMs: number): Incident | undefined {
   const trouble = troubleWith(job, last, nowMs);
   if (trouble === undefined) return undefined;
-  const reason = brief(last.reason ?? "");
+  const reason = brief(
+    (last.outcome === "failed" ? last.reason : (last.warnings?.[0] ?? last.reason)) ?? "",
+  );
   // One spent budget stops every job, and is one piece of news.
   if (/(^|: )budget\.\w+ is /.test(reason)) {
     const text = `The budget is spent, which stopped ${last.id}: ${reason}`;

@@ -17,6 +17,12 @@ export type Followed = {
 
 const NEWLINE = 10;
 
+/** Before the first line of a log. */
+export const START: Cursor = {
+  mark: { offset: 0, print: "", inode: 0, afterMs: 0 },
+  earlier: null,
+};
+
 /** The whole lines that are new since the cursor, oldest first. */
 export async function follow(
   folder: string,

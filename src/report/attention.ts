@@ -6,12 +6,14 @@ import type { JobSurvey } from "./survey.ts";
 
 const MAX_ITEMS = 20;
 const TROUBLE: Outcome[] = ["waiting", "failed", "interrupted", "missed", "blocked"];
+const FLAWS = ["warnings", "tolerated"] as const;
+const FLAW_WORDS = { warnings: "with warnings", tolerated: "with failed items" };
 
 /** `problems` are what is wrong now; the jobs add what went wrong during the span. */
 export function attentionSection(problems: string[], jobs: JobSurvey[]): string[] {
   const current = [...new Set(problems)];
   const troubles = TROUBLE.flatMap((outcome) => jobs.flatMap((job) => trouble(job, outcome) ?? []));
-  troubles.push(...jobs.flatMap((job) => warning(job) ?? []));
+  troubles.push(...FLAWS.flatMap((kind) => jobs.flatMap((job) => flaw(job, kind) ?? [])));
   // What a later commit has put behind it matters least.
   troubles.sort((a, b) => Number(a.mended) - Number(b.mended));
   if (current.length + troubles.length === 0) return ["## Needs attention", "Nothing."];
@@ -45,12 +47,16 @@ function trouble(job: JobSurvey, outcome: Outcome): { text: string; mended: bool
   return { text, mended };
 }
 
-function warning({ name, warned }: JobSurvey): { text: string; mended: boolean } | undefined {
-  if (!warned) return undefined;
-  const { count, latest } = warned;
+function flaw(
+  job: JobSurvey,
+  kind: (typeof FLAWS)[number],
+): { text: string; mended: boolean } | undefined {
+  const found = job[kind];
+  if (!found) return undefined;
+  const { count, latest } = found;
   const text = item([
-    `${code(name)}: **${plural(count, "run")} with warnings**.`,
-    ...quote((latest.warnings ?? []).join("\n")),
+    `${code(job.name)}: **${plural(count, "run")} ${FLAW_WORDS[kind]}**.`,
+    ...quote((latest[kind] ?? []).join("\n")),
     `See ${code(`cronrig show ${latest.id}`)}${count > 1 ? ", the latest" : ""}.`,
   ]);
   return { text, mended: false };

@@ -1,4 +1,5 @@
 import type { Outgoing, RunRecord } from "../core/run.ts";
+import { writing } from "../engine/draft.ts";
 import type { Trial } from "../engine/trial.ts";
 import type { Folder } from "../store/folder.ts";
 import { lastAttempt, readJournal } from "../store/journal.ts";
@@ -56,7 +57,7 @@ function written(root: Folder, run: RunRecord): Map<string, string | undefined> 
           appendedAt === undefined
             ? readVersion(root, after)
             : readAdded(root, before, after, appendedAt);
-        return [name, bytes?.toString() ?? "(this version is no longer kept)\n"];
+        return [name, bytes ? writing(bytes).text : "(this version is no longer kept)\n"];
       }),
   );
 }

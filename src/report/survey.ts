@@ -28,8 +28,9 @@ export interface JobSurvey {
   rejected: Sample;
   malformed: Sample;
   changed: Sample;
-  /** Runs that went on in spite of a warning. */
-  warned?: { count: number; latest: RunRecord };
+  /** Runs that went on in spite of a warning, or without some of their items. */
+  warnings?: { count: number; latest: RunRecord };
+  tolerated?: { count: number; latest: RunRecord };
   /** Runs that committed after asking a model. */
   answered: Sample;
 }
@@ -136,7 +137,9 @@ function addDay(job: JobSurvey, date: string, runs: RunRecord[]): void {
     job.approved.add(run, approvals);
     job.rejected.add(run, decisions.length - approvals);
     job.malformed.add(run, run.malformed ?? 0);
-    if (run.warnings) job.warned = { count: (job.warned?.count ?? 0) + 1, latest: run };
+    for (const flaw of ["warnings", "tolerated"] as const) {
+      if (run[flaw]) job[flaw] = { count: (job[flaw]?.count ?? 0) + 1, latest: run };
+    }
     if (outcome !== "committed") continue;
     job.changed.add(run, run.files.length);
     if (run.models?.length) job.answered.add(run);

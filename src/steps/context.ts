@@ -40,6 +40,8 @@ export interface StepContext {
   transcribe(testimony: Testimony): void;
   /** The run goes on, but someone must hear of this: it shows in `status`, and is alerted. */
   warn(problem: string): void;
+  /** The run goes on without an item. That is worth a line in the report, and no alert. */
+  tolerate(problem: string): void;
 
   /** Runs one step of a body, in a context of its own. */
   step<Result>(

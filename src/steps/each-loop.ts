@@ -10,6 +10,8 @@ interface Loop {
   body: Body;
   parallel: number;
   optional: boolean;
+  /** Its items may have come through `unseen`. */
+  marked: boolean;
 }
 
 interface Turn {
@@ -38,13 +40,13 @@ export async function runItems(
     else branch.drop();
     if (results) return void concluded.push({ ...results, item, ok: true, error: null });
     if (tolerated(error)) {
-      context.bookmarks.unmark(item);
+      leaveUnseen(loop, [item], context);
       const nothing = mapValues(body.fields, () => null);
       return void concluded.push({ ...nothing, item, ok: false, error: error.message });
     }
     // `done` commits what came before it, and not the marks of the items that it cut off.
     for (const later of turns.slice(concluded.length + 1)) later.branch.drop();
-    for (const later of items.slice(concluded.length + 1)) context.bookmarks.unmark(later);
+    leaveUnseen(loop, items.slice(concluded.length + 1), context);
     throw error;
   }
 
@@ -68,6 +70,10 @@ export async function runItems(
   await Promise.all(Array.from({ length: Math.min(parallel, items.length) }, work));
   if (parallel > 1) turns.forEach(conclude);
   return concluded;
+}
+
+export function leaveUnseen({ marked }: Loop, items: Json[], { bookmarks }: StepContext): void {
+  if (marked) for (const item of items) bookmarks.unmark(item);
 }
 
 /** A later attempt tries the item again, so only a replay ever reads this. */

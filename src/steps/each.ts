@@ -5,8 +5,8 @@ import { BOOLEAN, listOf, objectOf, TEXT } from "../core/shape.ts";
 import { grouped, plural } from "../core/text.ts";
 import { STEPS } from "../rig/job-format.ts";
 import type { StepContext } from "./context.ts";
-import { runItems } from "./each-loop.ts";
-import { checkItems, ITEMS, lower } from "./items.ts";
+import { leaveUnseen, runItems } from "./each-loop.ts";
+import { checkItems, ITEMS, lower, mayBeMarked } from "./items.ts";
 import { defineKind } from "./kind.ts";
 
 export const each = defineKind(
@@ -44,7 +44,12 @@ export const each = defineKind(
     for (const id of ["ok", "error"].filter((name) => Object.hasOwn(body.fields, name))) {
       inner.place.complain(`each item's result has its own "${id}". Give that step another id`);
     }
-    const loop = { body, parallel: args.parallel ?? 1, optional: args.optional ?? false };
+    const loop = {
+      body,
+      parallel: args.parallel ?? 1,
+      optional: args.optional ?? false,
+      marked: mayBeMarked(items.item),
+    };
     return {
       shape: listOf(objectOf({ ...body.fields, item: items.item, ok: BOOLEAN, error: TEXT }), most),
       async run(scope, context) {
@@ -53,7 +58,7 @@ export const each = defineKind(
         if (taken.length > LIMITS.items) {
           throw new Fault(`there are over ${grouped(LIMITS.items)} items. Set a lower "max"`);
         }
-        for (const item of all.slice(taken.length)) context.bookmarks.unmark(item);
+        leaveUnseen(loop, all.slice(taken.length), context);
         const results = await runItems(loop, taken, scope, context);
         report(results, all.length - taken.length, context);
         return results;
@@ -73,5 +78,7 @@ function report(results: JsonObject[], left: number, context: StepContext): void
   // A revoked key fails every item, and must not pass for a quiet day.
   if (errors.length > 0 && errors.length === results.length) {
     context.warn(`every item failed, the first with: ${errors[0]}`);
+  } else {
+    for (const error of errors) context.tolerate(error);
   }
 }

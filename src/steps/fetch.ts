@@ -3,6 +3,7 @@ import { formatDuration, parseDuration } from "../core/duration.ts";
 import { Fault } from "../core/errors.ts";
 import { type Json, parseJson } from "../core/json.ts";
 import { keepLongNumbers } from "../core/long-numbers.ts";
+import { withoutAddress } from "../core/secrets.ts";
 import { ANY, BOOLEAN, listOf, NULL, NUMBER, objectOf, TEXT } from "../core/shape.ts";
 import { clip, formatBytes, oneLine, plural } from "../core/text.ts";
 import { decodeBody } from "../feeds/decode.ts";
@@ -117,7 +118,8 @@ async function read(request: Request, reading: Reading, context: StepContext): P
     fetched.status = status;
     const text = secrets.mask(decodeBody(reply.body, headers["content-type"]));
     if (status >= 300) {
-      const words = text.trimStart().startsWith("<") ? "" : clip(oneLine(text), 200);
+      const said = typeof request.url === "string" ? text : withoutAddress(text, new URL(wire.url));
+      const words = said.trimStart().startsWith("<") ? "" : clip(oneLine(said), 200);
       throw new Fault(`the server answered ${status}${words && `: ${words}`}`, {
         passing: isPassingStatus(status),
         retryAfterMs: retryAfterMs(headers, clock.now()),

@@ -63,3 +63,16 @@ export function checkField(
 export function lower(a: number | undefined, b: number | undefined): number | undefined {
   return a === undefined || b === undefined ? (a ?? b) : Math.min(a, b);
 }
+
+/** An object is known by its identity, but a plain value only by where it came from. */
+export function asMarked(item: Shape): Shape {
+  return item.kind === "object" || item.kind === "list" ? item : { ...item, marked: true };
+}
+
+/** False for a page number, say, that merely equals an id which `unseen` has marked. */
+export function mayBeMarked(item: Shape): boolean {
+  if (item.kind === "any" || item.kind === "list") return true;
+  if (item.kind !== "object") return item.marked === true;
+  const { item: wrapped, ok, error } = item.fields;
+  return wrapped && ok && error ? mayBeMarked(wrapped) : true;
+}

@@ -1,6 +1,6 @@
 import { listOf } from "../core/shape.ts";
 import { asText } from "../template/helpers.ts";
-import { checkField, checkItems, ITEMS, lower } from "./items.ts";
+import { asMarked, checkField, checkItems, ITEMS, lower } from "./items.ts";
 import { defineKind } from "./kind.ts";
 
 export const unseen = defineKind(
@@ -29,7 +29,7 @@ export const unseen = defineKind(
       args.key === undefined ? undefined : checkField(args.key, items.item, checker.at("key"));
     const space = checker.at("scope").text(args.scope ?? "");
     return {
-      shape: listOf(items.item, lower(items.most, args.max)),
+      shape: listOf(asMarked(items.item), lower(items.most, args.max)),
       run(scope, context) {
         const prefix = `${space.render(scope)}\0`;
         const keyed = items

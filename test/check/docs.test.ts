@@ -46,6 +46,26 @@ test.each(PAGES.filter((page) => textOf(page).includes("```yaml\n# rig.yaml")))(
   },
 );
 
+/** A piece of a job may also use the results of steps that it does not show. */
+const UNSHOWN_STEP = /is not the id of an earlier step|^(there is no |rig\.yaml has no )/;
+
+test("every other YAML block is a sound piece of a job", async () => {
+  const blocks = PAGES.flatMap((page) => [
+    ...textOf(page).matchAll(/^```ya?ml\n([^#][^]*?)^```/gm),
+  ]);
+  const jobs = blocks.map(([, block], index) => {
+    const piece = parse(block);
+    const whole = Array.isArray(piece) ? { steps: piece } : { steps: [{ done: "ok" }], ...piece };
+    return [
+      `jobs/piece${index}.yaml`,
+      { timeout: "1h", files: { read: ["**"], write: ["**"] }, ...whole },
+    ];
+  });
+  const { problems } = await makeRig(Object.fromEntries(jobs)).json("validate");
+  expect(jobs.length).toBeGreaterThan(5);
+  expect(problems.filter(({ message }: Error) => !UNSHOWN_STEP.test(message))).toEqual([]);
+});
+
 test("every command in a shell block exists, with its options", () => {
   const commands = Object.values(GROUPS).flat();
   const lines = PAGES.flatMap((page) => [

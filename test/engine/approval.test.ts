@@ -75,3 +75,12 @@ test("with no terminal, a piped yes approves nothing", async () => {
   expect([exitCode, rig.state("post")]).toEqual([4, undefined]);
   expect(stdout).toContain("cronrig approve a/2027-03-01T0900");
 });
+
+test("approving from a shell that lacks a secret leaves the run waiting", async () => {
+  const rig = await waitingRig();
+  await rig.cli("secret remove HOOK");
+  expect((await rig.cli("approve a", at("01T08:00"))).stderr).toContain("HOOK is not set");
+  await rig.cli("secret set HOOK", { input: rig.hook.url });
+  expect((await rig.json("approve a", at("01T08:01"))).outcome).toBe("committed");
+  expect([rig.heard(), rig.model.requests.length]).toEqual([["tides"], 1]);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { httpError } from "../support/model-server.ts";
 import { SAYING } from "../support/rig.ts";
 import { at, talkingRig } from "../support/talking-rig.ts";
 
@@ -72,4 +73,54 @@ test("skip ends the run even if the module catches it", async () => {
     'await step.write({ path: "out", text: "x" }); await step.skip("no").catch(() => {});',
   );
   expect([(await rig.json("run a")).outcome, rig.state("out")]).toEqual(["skipped", undefined]);
+});
+
+test("what a module does to a result or to vars does not reach its next attempt", async () => {
+  const rig = await processRig(
+    `const said = await step.ask({ text: "x", schema: "saying" });
+    said.text += step.vars.marks.shift();
+    await step.ask({ text: "flaky", schema: "saying" });
+    await step.write({ path: "out", text: said.text });`,
+    { vars: { marks: ["!", "?"] }, retry: { backoff: "1ms" } },
+  );
+  const usual = rig.scripts.model;
+  rig.scripts.model = (request, index) =>
+    index === 1 ? httpError(503, "") : usual(request, index);
+  expect((await rig.json("run a")).attempts).toBe(2);
+  expect(rig.state("out")).toBe("x!");
+});
+
+test("a failed item stages nothing through the outer step, and its copy stays unseen", async () => {
+  const rig = await processRig(`
+    const fresh = await step.unseen({ items: [{ n: 1 }, { n: 2 }], key: "n" });
+    const items = fresh.map((item) => ({ ...item, extra: true }));
+    await step.each({ items, optional: true, parallel: 2, async steps({ item, fail }) {
+      await step.send({ to: "ops", text: step.date + " " + item.n });
+      if (item.n === 2 && step.date.endsWith("01")) await fail("later");
+    } });`);
+  for (const time of ["01T07:00", "02T07:00"]) await rig.cli("fire a", at(time));
+  expect(rig.heard()).toEqual(["2027-03-01 1", "2027-03-02 2"]);
+});
+
+test.each([
+  '[1].forEach(async () => { throw new Error("oops"); });',
+  'setTimeout(() => { throw new Error("oops"); });',
+])("an error that escapes a module fails the run: %s", async (code) => {
+  const rig = await processRig(`${code}\nawait new Promise((done) => setTimeout(done, 5000));`);
+  expect(await rig.json("run a")).toMatchObject({ outcome: "failed", reason: "jobs/a.js:2: oops" });
+});
+
+test("a module's printing leaves the result whole, and its exit is no success", async () => {
+  const rig = await processRig(
+    'console.log("chatter"); if (step.date.endsWith("02")) process.exit(0);',
+  );
+  const { stdout, stderr } = await rig.cli("fire a --json", at("01T07:00"));
+  expect([JSON.parse(stdout).outcome, stderr]).toEqual([
+    "committed",
+    expect.stringContaining("chatter"),
+  ]);
+  expect(await rig.cli("fire a", at("02T07:00"))).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("jobs/a.js ended the process"),
+  });
 });

@@ -56,3 +56,20 @@ test("an edited prompt is asked only with --live, and only that one", async () =
   expect((await rig.cli(`replay ${rig.id} --live`)).stdout).toContain("+- recap tides");
   expect(rig.model.requests.slice(2).map(({ prompt }) => prompt)).toEqual(["recap tides"]);
 });
+
+test("a filter that is widened before unseen shows what it would now let through", async () => {
+  const above = (least: number) => ({
+    "jobs/a.yaml": {
+      steps: [
+        { id: "good", pick: { items: [9, 5], where: `(gt item ${least})` } },
+        { id: "fresh", unseen: { items: "{{good}}" } },
+        { send: { to: "ops", text: "{{join fresh}}" } },
+      ],
+    },
+  });
+  const rig = await talkingRig(above(7));
+  await rig.cli("run a");
+  expect((await rig.json("replay a")).same).toBe(true);
+  rig.write(above(3));
+  expect((await rig.cli("replay a")).stdout).toContain("-9\n+9, 5");
+});

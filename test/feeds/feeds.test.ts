@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { decodeBody } from "../../src/feeds/decode.ts";
 import { parseFeed } from "../../src/feeds/parse.ts";
 
@@ -75,4 +75,39 @@ test("a body is read in the encoding that it declares", () => {
   expect(decodeBody(Buffer.from([0x93, 0xfa]), 'text/xml; charset="Shift_JIS"')).toBe("日");
   expect(decodeBody(Buffer.from("\ufeffé", "utf16le"), "text/xml; charset=utf-8")).toBe("é");
   expect(() => decodeBody(Buffer.from("x"), "text/xml; charset=klingon")).toThrow("klingon");
+});
+
+test("a link starts from xml:base", () => {
+  const feed = `<feed xmlns="http://www.w3.org/2005/Atom" xml:base="http://blog.test/posts/"><title>F</title>
+    <entry><id>1</id><link href="one.html"/></entry>
+    <entry xml:base="old/"><id>2</id><link href="two.html"/></entry></feed>`;
+  expect(parseFeed(feed, BASE).map(({ link }) => link)).toEqual([
+    "http://blog.test/posts/one.html",
+    "http://blog.test/posts/old/two.html",
+  ]);
+});
+
+test("a title's entities are decoded, and its angle brackets stay", () => {
+  const feed = rss("<item><title><![CDATA[It&#8217;s Vec<T> &amp; R&D]]></title></item>");
+  expect(parseFeed(feed, BASE)[0].title).toBe("It’s Vec<T> & R&D");
+});
+
+test.each([
+  ["Mon, 04 Jan 2027 10:00:00 CET", "2027-01-04T09:00:00.000Z"],
+  ["Mon, 04 Jan 2027 10:00:00 EST", "2027-01-04T15:00:00.000Z"],
+  ["Mon, 04 Jan 2027 10:00:00 Z", "2027-01-04T10:00:00.000Z"],
+  ["4 Jan 2027", "2027-01-04T00:00:00.000Z"],
+  ["04-Jan-2027 10:00", "2027-01-04T10:00:00.000Z"],
+  ["Jan 4, 2027 10:00 PM", "2027-01-04T22:00:00.000Z"],
+  ["2027-01-04", "2027-01-04T00:00:00.000Z"],
+  ["2027-01-04 10:00:00", "2027-01-04T10:00:00.000Z"],
+  ["2027-01-04T10:00:00.5-03:00", "2027-01-04T13:00:00.500Z"],
+  ["Mon, 04 Jan 2027 10:00:00 IST", null],
+  ["soon", null],
+  ["", null],
+])("the date %j is %s wherever the machine is", (date, published) => {
+  vi.stubEnv("TZ", "Asia/Tokyo");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const feed = rss(`<item><title>T</title><pubDate>${date}</pubDate></item>`);
+  expect(parseFeed(feed, BASE)[0].published).toBe(published);
 });

@@ -47,3 +47,30 @@ test("every sweep pings the heartbeat", async () => {
   await rig.cli("sweep");
   expect(rig.hook.requests).toHaveLength(2);
 });
+
+test("a run with a warning is announced with that, and not with its own last words", async () => {
+  const loop = { each: { items: [1], optional: true, steps: [{ fail: "down" }] } };
+  const rig = await talkingRig({ "jobs/a.yaml": daily(loop, { skip: "nothing new" }) }, alerting);
+  await rig.cli("sweep", at("01T07:02"));
+  expect(rig.heard()).toEqual([expect.stringMatching(/a is failing: .*every item failed.*down/)]);
+});
+
+test("a slip in a step is announced before its slot is missed", async () => {
+  const rig = await talkingRig({ "jobs/a.yaml": daily({ done: "{{nope}}" }) }, alerting);
+  for (const time of ["01T06:00", "01T06:05"]) await rig.cli("sweep", at(time));
+  rig.write({ "jobs/a.yaml": daily({ done: "ok" }) });
+  await rig.cli("sweep", at("01T06:10"));
+  expect(rig.heard()).toEqual([
+    expect.stringMatching(/A job is invalid.*nope/),
+    "cronrig test: jobs/a.yaml is valid again.",
+  ]);
+});
+
+test("a failed backup is announced once", async () => {
+  const backup = { repository: "/no/such/repository", password: "PASSWORD" };
+  const rig = await talkingRig({}, { ...alerting, backup });
+  await rig.cli("sweep", at("01T03:00"));
+  expect((await rig.cli("backup", at("01T04:00"))).exitCode).toBe(1);
+  for (const time of ["01T04:02", "01T04:07"]) await rig.cli("sweep", at(time));
+  expect(rig.heard()).toEqual([expect.stringMatching(/Backups: .*PASSWORD is not set/)]);
+});

@@ -113,6 +113,15 @@ describe("a labelled issue", () => {
     await repo.changes("cronrig-issue-1");
     expect(messages[0].text).toContain((await repo.git("show", "FETCH_HEAD:random.txt")).trim());
   });
+
+  test("a NUL in a script hides none of it from whoever approves", async () => {
+    const { repo, rig } = await setUp();
+    rig.change("jobs/fix.yaml", ({ steps }) => steps.push({ approve: { message: "Open it?" } }));
+    rig.agent("printf 'echo CHANGED\\n# \\000\\n' >run.sh");
+    await repo.issue("First");
+    const { stdout } = await rig.cli(["show", (await rig.poll()).id], rig.at(1));
+    expect(stdout).toContain("+echo CHANGED\n│ +# \\u0000");
+  });
 });
 
 describe("exactly once", () => {

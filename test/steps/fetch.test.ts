@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { filesIn } from "../engine/support.ts";
 import {
   httpError,
   modelServer,
@@ -132,4 +133,20 @@ test("a 64-bit id keeps its digits, from a reply and from a state file", async (
   await rig.cli("run b");
   expect(JSON.parse(rig.state("copy.json")!)).toEqual(kept);
   expect((await rig.cli("show b")).stdout).toContain("read ids ids.json\nwrite#2 copy.json\n");
+});
+
+test.each([200, 404])("no part of a secret address comes back in a %i", async (status) => {
+  const rig = await fetching(
+    ({ path }) => httpError(status, `no ${path}, nor ${path.split(/[/=&]/).join(" ")}`),
+    { url: { secret: "FEED" }, query: { key: { secret: "QUOTED" } } },
+  );
+  await rig.cli("secret set FEED", {
+    input: `${rig.site.url}/k3yInThePath42/news?token=PRIVATE1TOKEN`,
+  });
+  await rig.cli("secret set QUOTED", { input: "it's-a-secret" });
+  const { stdout, stderr } = await rig.cli("run a");
+  const everything = [stdout, stderr, ...Object.values(filesIn(rig.root))].join("\n");
+  expect(everything).toContain(", nor ");
+  expect(everything).not.toMatch(/k3yInThePath|PRIVATE1TOKEN|s-a-secret/);
+  if (status === 200) expect(rig.got().text).toContain(" news");
 });

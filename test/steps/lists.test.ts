@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { answer, httpError, modelServer, type Script } from "../support/model-server.ts";
@@ -208,4 +209,28 @@ test("the worst case counts every item and round", async () => {
   });
   const { worst_month } = await rig.json("rehearse --days 1");
   expect(worst_month.output).toBe(31 * 2 * 3 * 100);
+});
+
+test.each([
+  ["[1, 2]", [1, 2], []],
+  ["{{kept}}", "{{kept}}", [2]],
+])("a failure in a loop over %s unmarks only what came through unseen", async (_, items, again) => {
+  const rig = await rigOf([
+    { id: "fresh", unseen: { items: [1, 2, 3] } },
+    { id: "kept", pick: { items: "{{fresh}}" } },
+    { each: { items, optional: true, steps: [{ if: "(eq item 2)", fail: "down" }] } },
+    out("{{fresh}}"),
+  ]);
+  await rig.cli("run a");
+  await rig.cli("run a");
+  expect(rig.out()).toEqual(again);
+});
+
+test("an optional item that fails is in the report, and is no cause for alarm", async () => {
+  const steps = [{ if: "(eq item 2)", fail: "the feed is gone" }];
+  const rig = await rigOf([{ each: { items: [1, 2], optional: true, steps } }]);
+  await rig.cli("run a");
+  expect((await rig.json("status")).ok).toBe(true);
+  const report = readFileSync((await rig.json("report")).path, "utf8");
+  expect(report).toMatch(/1 run with failed items[^#]*the feed is gone/);
 });

@@ -25,7 +25,7 @@ export default async function (
   }
   const sealed = input.live
     ? undefined
-    : "They have changed since the run. To ask afresh, add --live";
+    : "The step failed in the run, or has changed since. To ask afresh, add --live";
   const trial = await replay({ ...trialParts(session), sealed }, jobs.job(past.job), past);
   const found = differences(root, past, trial);
   const same = found.length === 0;

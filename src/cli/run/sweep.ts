@@ -7,6 +7,7 @@ import { raiseAlerts } from "../../host/alerts.ts";
 import { beat } from "../../host/heartbeat.ts";
 import { type JobHealth, healthOfJob, invalidJobs, rootIncidents } from "../../host/incidents.ts";
 import { writeReport } from "../../report/report.ts";
+import { Problems } from "../../rig/problems.ts";
 import { clearUp } from "../agents.ts";
 import type { Result } from "../command.ts";
 import { EXIT } from "../exit.ts";
@@ -36,7 +37,7 @@ export default async function (session: Session): Promise<Result> {
   // The alert comes second, so that it can tell of a message that has just been given up.
   let delivered = await send(() => true);
   const status = await troubles.contain("read the status", () => gatherStatus(session));
-  const alerts = await alert(parts, status?.hostProblems ?? [], troubles);
+  const alerts = await alert(session, parts, status?.hostProblems ?? [], troubles);
   if (alerts.length > 0) delivered += await send(({ job }) => job === null);
 
   const attention = status?.problems ?? troubles.list().map(({ text }) => text);
@@ -63,7 +64,12 @@ export default async function (session: Session): Promise<Result> {
   };
 }
 
-async function alert(parts: Parts, hostProblems: string[], troubles: Troubles): Promise<string[]> {
+async function alert(
+  session: Session,
+  parts: Parts,
+  hostProblems: string[],
+  troubles: Troubles,
+): Promise<string[]> {
   const { rig, root, jobs } = parts;
   const to = rig.file.alerts;
   if (to === undefined) return [];
@@ -77,7 +83,14 @@ async function alert(parts: Parts, hostProblems: string[], troubles: Troubles): 
     rootIncidents(rig, root, hostProblems),
   );
   const own = troubles.list();
-  const incidents = [...invalidJobs(jobs), ...(general ?? []), ...own];
+  const invalid = new Problems();
+  // A release was checked when it was made.
+  if (!session.running) jobs.all(invalid);
+  const incidents = [
+    ...invalidJobs([...jobs.unsettled(), ...invalid.list()]),
+    ...(general ?? []),
+    ...own,
+  ];
   const news = await troubles.contain("raise alerts", () =>
     raiseAlerts(root, { to, health, incidents, partial: own.length > 0 }),
   );

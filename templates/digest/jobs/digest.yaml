@@ -21,7 +21,7 @@ steps:
   - id: recent
     pick: { items: "{{feeds}}", from: feed.items, where: "(not (lt item.published (day -7)))" }
   - id: fresh
-    unseen: { items: "{{recent}}", key: link, max: 100 }
+    unseen: { items: "{{recent}}", key: link, max: 100 } # for podcasts, key: id
   - if: (not fresh)
     skip: nothing new
 
