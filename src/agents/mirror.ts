@@ -14,6 +14,8 @@ const LASTING =
   /Authentication failed|could not read Username|not found|not our ref|error: (30\d|40[0-4])|rejected\]|Permission to .* denied/;
 const DIVERGED = /\[rejected\]/;
 const LONGEST_SILENCE_SECONDS = 60;
+/** How far git looks for a NUL. */
+const SNIFFED_BYTES = 8000;
 
 /**
  * A bare clone that no agent ever sees, kept between runs. An agent's files reach it only as bytes
@@ -125,10 +127,15 @@ export class Mirror {
     return (await this.git(["fast-import", "--quiet"], { input })).trim();
   }
 
-  /** A person rules on this, so one NUL in a script must not turn it into "binary files differ". */
-  diff(base: string, commit: string): Promise<string> {
-    const whole = ["--patch", "--text", "--no-ext-diff", "--no-textconv"];
-    return this.git(["diff-tree", ...whole, base, commit]);
+  /** A person rules on this, so a NUL in a script must not leave only "binary files differ". */
+  async diff(base: string, commit: string, files: FileChange[]): Promise<string> {
+    const words = ["diff-tree", "--patch", "--no-ext-diff", "--no-textconv"];
+    const parts = [await this.git([...words, base, commit])];
+    const env = { GIT_LITERAL_PATHSPECS: "1" };
+    for (const { path } of files.filter(isDisguised)) {
+      parts.push(await this.git([...words, "--text", base, commit, "--", path], { env }));
+    }
+    return parts.join("\n");
   }
 
   async push(commit: string, branch: string): Promise<void> {
@@ -185,6 +192,14 @@ export class Mirror {
   private git(words: string[], options: GitOptions = {}): Promise<string> {
     return git(this.dir, words, this.access, options);
   }
+}
+
+/** Git takes it for binary, though nine tenths of it are text. */
+function isDisguised({ base64 }: FileChange): boolean {
+  const bytes = Buffer.from(base64 ?? "", "base64");
+  if (!bytes.subarray(0, SNIFFED_BYTES).includes(0)) return false;
+  const text = bytes.toString();
+  return text.replace(/[^\P{Cc}\s]|\ufffd/gu, "").length >= text.length * 0.9;
 }
 
 function nulEnded(paths: string[]): string {

@@ -72,7 +72,7 @@ async function prepareTree(
     const files = vetted(await changesIn(work, before, (paths) => mirror.ignored(paths, dir)));
     for (const { path } of files) repo.policy.check("write", path);
     if (files.length === 0) return { files: [], patch: null };
-    const diff = await mirror.diff(base, await mirror.commit(base, files, "", 0));
+    const diff = await mirror.diff(base, await mirror.commit(base, files, "", 0), files);
     return { files: [], patch: { repo: tree.repo, base, files, diff } };
   };
 }

@@ -1,5 +1,6 @@
 // A process module shares the runner's process, and must not take over its output or its end.
 import { writeSync } from "node:fs";
+import { reserveStdout } from "../core/stdout.ts";
 
 /** Runs a module's code. An error that nothing in it catches becomes the work's own failure. */
 export function contained(
@@ -7,8 +8,6 @@ export function contained(
   signal: AbortSignal,
   work: () => unknown,
 ): Promise<unknown> {
-  const { stdout, stderr } = process;
-  const print = stdout.write.bind(stdout);
   const leaving = (): void => {
     if (signal.aborted) return;
     writeSync(2, `cronrig: ${file} ended the process, so nothing was committed. Use step.done\n`);
@@ -17,11 +16,18 @@ export function contained(
   const stray = new AbortController();
   const escaped = (error: unknown): void => stray.abort(error);
 
-  stdout.write = stderr.write.bind(stderr);
+  reserveStdout();
   process.on("exit", leaving).on("uncaughtException", escaped);
   const ended = AbortSignal.any([signal, stray.signal]);
-  return untilAborted(work, ended).finally(() => {
-    stdout.write = print;
+  const whole = async (): Promise<void> => {
+    try {
+      await work();
+    } finally {
+      // Node tells of a rejection that nobody handles only once the present turn is over.
+      await new Promise(setImmediate);
+    }
+  };
+  return untilAborted(whole, ended).finally(() => {
     process.off("exit", leaving).off("uncaughtException", escaped);
   });
 }

@@ -1,5 +1,6 @@
 import { Command as Parser, CommanderError } from "commander";
 import { VERSION } from "../core/package.ts";
+import { toStdout } from "../core/stdout.ts";
 import type { Command, Handler } from "./command.ts";
 import { GLOBAL_OPTIONS, GROUPS } from "./commands.ts";
 import { EXIT, explain } from "./exit.ts";
@@ -51,7 +52,7 @@ async function perform(command: Command, parsed: Parser): Promise<void> {
     process.exitCode = failure.exit;
   }
   // This fires only if something still holds the process, such as a module's forgotten timer.
-  setTimeout(() => process.stdout.write("", () => process.exit()), LINGER_MS).unref();
+  setTimeout(() => toStdout("", () => process.exit()), LINGER_MS).unref();
 }
 
 parser()

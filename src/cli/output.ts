@@ -1,4 +1,5 @@
 import { codeOf } from "../core/errors.ts";
+import { toStdout } from "../core/stdout.ts";
 import { inert } from "../core/text.ts";
 import type { Result } from "./command.ts";
 import { EXIT } from "./exit.ts";
@@ -77,7 +78,8 @@ export class Output {
         if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EIO") throw error;
       });
     }
-    stream.write(text);
+    if (stream === process.stdout) toStdout(text);
+    else stream.write(text);
   }
 }
 

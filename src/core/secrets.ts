@@ -1,6 +1,3 @@
-/** Digits among letters, or a jumble of cases. */
-const RANDOM = /[a-zA-Z]\d|\d[a-zA-Z]|([a-z][A-Z].*){3}/;
-
 export interface Secrets {
   /** Throws a Fault that says how to set a missing one. */
   get(name: string): string;
@@ -29,8 +26,15 @@ export function withoutAddress(text: string, url: URL): string {
 function keysInAddress(value: string): string[] {
   const url = /^https?:/.test(value) ? URL.parse(value) : null;
   if (!url) return [];
-  const keys = partsOf(url).filter((part) => part.length >= 12 && RANDOM.test(part));
+  const keys = partsOf(url).filter(looksLikeKey);
   return url.search === "" ? keys : [url.pathname + url.search, ...keys];
+}
+
+/** A UUID, or a long unbroken run with digits among its letters or a jumble of cases. */
+function looksLikeKey(part: string): boolean {
+  const runs = part.match(/[a-z\d]{12,}/gi) ?? [];
+  const jumbled = runs.some((run) => /\d[a-zA-Z]|[a-zA-Z]\d|([a-z][A-Z].*){3}/.test(run));
+  return jumbled || /[\da-f]{8}(-[\da-f]{4}){4}/i.test(part);
 }
 
 function partsOf({ pathname, search, searchParams, password }: URL): string[] {

@@ -68,7 +68,8 @@ function merge(a: Shape, b: Shape): Shape {
     ]);
     return objectOf(Object.fromEntries(fields), (a.rest ?? b.rest) && ANY);
   }
-  return a.kind === b.kind ? a : ANY;
+  if (a.kind !== b.kind) return ANY;
+  return "marked" in b ? b : a;
 }
 
 export function shapeOfValue(value: Json): Shape {

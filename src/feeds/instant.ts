@@ -16,7 +16,7 @@ const ZONES: Record<string, string> = {
   NZDT: "+1300",
 };
 
-const ZONED = /\d:\d\d.*([+-]\d\d:?\d\d|Z$|\b(UTC?|GMT|[ECMP][SD]T)\b)/i;
+const ZONED = /\d:\d\d.*([+-]\d|Z$|\b(UTC?|GMT|[ECMP][SD]T)\b)/i;
 
 /** A feed's date as an ISO instant, or null. One with no zone is in UTC, not in this machine's. */
 export function instant(written = ""): string | null {

@@ -3,7 +3,7 @@ import { Fault } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { instant } from "./instant.ts";
-import { plainText } from "./plain-text.ts";
+import { decodeEntities, plainText } from "./plain-text.ts";
 
 export type FeedItem = {
   id: string;
@@ -56,8 +56,7 @@ function entriesOf({ format, feed }: Feed): Entry[] {
     case "rdf":
       return (feed.items ?? []).map((item) => ({
         id: "guid" in item ? item.guid?.value : "rdf" in item ? item.rdf?.about : undefined,
-        // Publishers escape titles twice, but a `<` in one is as likely to be text as markup.
-        title: plainText(item.title?.replaceAll("<", "&lt;")),
+        title: decodeEntities(item.title),
         link: item.link,
         bases: [feed.xml?.base, item.xml?.base],
         summary: plainText(item.description ?? item.content?.encoded),

@@ -21,3 +21,8 @@ export function plainText(html = ""): string {
   }).end(html.slice(0, MOST_MARKUP));
   return text;
 }
+
+/** Publishers escape titles twice, but a `<` or a bare `&` in one is as likely to be text. */
+export function decodeEntities(text = ""): string {
+  return text.replace(/&#?\w+;/g, (entity) => plainText(entity));
+}

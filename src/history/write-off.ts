@@ -1,11 +1,17 @@
 import { UsageError } from "../core/errors.ts";
+import type { RunRecord } from "../core/run.ts";
 import { commit } from "../store/commit.ts";
+import { outcomeChange, stamp } from "../store/outcomes.ts";
 import type { Root } from "../store/root.ts";
+import { parseRunId } from "../store/run-paths.ts";
+import { missedRun } from "../store/runs.ts";
+import type { Change } from "../store/stage.ts";
 import { appendPath, readAppend } from "../store/versions.ts";
+import { waitingChange } from "../store/waiting.ts";
 import { isExpendable } from "./chain.ts";
 import { verifyRoot } from "./verify.ts";
 
-/** Gives up a damaged piece of history, as a commit. Gives the paths that are gone. */
+/** Gives up a damaged piece of history, as a commit. Gives the paths that it cost. */
 export function writeOff(root: Root, path: string): string[] {
   if (!verifyRoot(root).some(({ file }) => file === path)) {
     throw new UsageError(`"${path}" is not damaged. Give a path as \`cronrig verify\` prints it`);
@@ -13,14 +19,26 @@ export function writeOff(root: Root, path: string): string[] {
   if (!isExpendable(path)) {
     throw new UsageError(`the root cannot do without ${path}. Put back a copy from a backup`);
   }
-  const record = commit(root, () => {
+  const record = commit(root, (ledger) => {
     const paths = new Set([path, ...journalsBeside(root, path), ...appendsOn(root, path)]);
-    return {
-      cause: "write-off",
-      changes: [...paths].map((each) => ({ kind: "delete", path: each, evenIfAbsent: true })),
-    };
+    const removals = [...paths].map((each): Change => ({
+      kind: "delete",
+      path: each,
+      evenIfAbsent: true,
+    }));
+    return { cause: "write-off", changes: inPlaceOfRun(root, path, ledger) ?? removals };
   });
   return record?.changes.map((change) => change.path) ?? [];
+}
+
+/** A slot with no record at all would be run again, and could not be denied if it was waiting. */
+function inPlaceOfRun(root: Root, path: string, ledger: number): Change[] | undefined {
+  const id = path.replace(/^runs\/(.+)\/([^/]+)\.json$/, "$1T$2");
+  const name = parseRunId(id);
+  if (!name) return undefined;
+  const reason = "its record was lost, and written off";
+  const run: RunRecord = { ...missedRun(name.job, name.slot), id, outcome: "skipped", reason };
+  return [outcomeChange(stamp(root, run, ledger)), waitingChange(id, undefined)];
 }
 
 /** A run's journal is read as a whole, from its first file on. */

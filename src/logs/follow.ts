@@ -1,8 +1,8 @@
-import { realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { asFault, Fault, unlessAbsent } from "../core/errors.ts";
-import { type Generation, generationAt, readRange, rotatedFrom } from "./generation.ts";
+import { join } from "node:path";
+import { asFault, Fault } from "../core/errors.ts";
+import { type Generation, readRange } from "./generation.ts";
 import { fileOf, type Mark, markAt } from "./mark.ts";
+import { type Series, seriesOf } from "./series.ts";
 
 /** How far a log has been read. `earlier` is the end of the file before, which may yet grow. */
 export type Cursor = { mark: Mark; earlier: Mark | null };
@@ -17,12 +17,6 @@ export type Followed = {
 
 const NEWLINE = 10;
 
-/** Before the first line of a log. */
-export const START: Cursor = {
-  mark: { offset: 0, print: "", inode: 0, afterMs: 0 },
-  earlier: null,
-};
-
 /** The whole lines that are new since the cursor, oldest first. */
 export async function follow(
   folder: string,
@@ -31,40 +25,28 @@ export async function follow(
   maxBytes: number,
 ): Promise<Followed> {
   try {
-    const livePath = locate(folder, path);
     for (let tries = 0; tries < 3; tries++) {
-      const before = layout(livePath);
-      const followed = await readNew(livePath, cursor, maxBytes).catch((error: unknown) => {
-        if (layout(livePath) === before) throw error;
+      const series = seriesOf(folder, path);
+      const isStill = (): boolean => layout(seriesOf(folder, path)) === layout(series);
+      const followed = await readNew(series, cursor, maxBytes).catch((error: unknown) => {
+        if (isStill()) throw error;
       });
-      if (followed && layout(livePath) === before) return followed;
+      if (followed && isStill()) return followed;
     }
-    throw new Fault(`${livePath} is being rotated`, { passing: true });
+    throw new Fault(`${join(folder, path)} is being rotated`, { passing: true });
   } catch (error) {
     throw asFault(error) ?? error;
   }
 }
 
 /** Changes if a rotation happens. */
-function layout(livePath: string): string {
-  const files = [...rotatedFrom(livePath), generationAt(livePath)];
-  return files.map((file) => `${file?.path} ${file?.inode}`).join();
+function layout({ files }: Series): string {
+  return files.map(({ path, inode }) => `${path} ${inode}`).join();
 }
 
-function locate(folder: string, path: string): string {
-  const [base, written] = [folder, join(folder, path)];
-  const real = (each: string): string | undefined => unlessAbsent(() => realpathSync(each));
-  const parent = real(dirname(written));
-  if (parent === undefined) throw absent(written);
-  const found = real(written) ?? join(parent, basename(written));
-  if (found.startsWith(join(real(base) ?? base, "/"))) return found;
-  throw new Fault(`${written} leads out of ${folder}. Mount the folder that really holds it`);
-}
-
-async function readNew(livePath: string, from: Cursor | null, maxBytes: number): Promise<Followed> {
-  const live = generationAt(livePath);
-  const files = [...rotatedFrom(livePath), ...(live ? [live] : [])];
-  // Between two steps of a rotation, there may be no file at all.
+async function readNew(series: Series, from: Cursor | null, maxBytes: number): Promise<Followed> {
+  const { files, live, livePath } = series;
+  // Between two steps of a rotation, or on a day with no lines yet, there is no live file.
   if (!live && !(from && files.length > 0)) throw absent(livePath, from !== null);
   const start = from ?? { mark: await nearEnd(files, live as Generation, maxBytes), earlier: null };
   const { stretches, lost } = await unread(files, live, start);

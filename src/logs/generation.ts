@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { codeOf } from "../core/errors.ts";
+import { codeOf, unlessAbsent } from "../core/errors.ts";
 import { byText } from "../core/text.ts";
 
 /** One file of a log: the live one, or one that rotation has put aside. */
@@ -24,7 +24,8 @@ export function generationAt(path: string): Generation | undefined {
 /** `x.log.1`, `x.log.2.gz`, `x.log-20270301` and the like, oldest first. */
 export function rotatedFrom(live: string): Generation[] {
   const name = basename(live);
-  const names = readdirSync(dirname(live), { withFileTypes: true })
+  const entries = unlessAbsent(() => readdirSync(dirname(live), { withFileTypes: true }));
+  const names = (entries ?? [])
     .filter((entry) => entry.isFile() && entry.name.startsWith(name))
     .map((entry) => entry.name.slice(name.length))
     .filter((ending) => /^([._-]\d[\d_.:T-]*|\.old)(\.gz)?$/.test(ending));

@@ -1,14 +1,11 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { LIMITS } from "../core/limits.ts";
 import { NUMBER, objectOf, TEXT } from "../core/shape.ts";
 import { formatBytes } from "../core/text.ts";
+import { dayOf } from "../logs/day.ts";
 import type { Cursor } from "../logs/follow.ts";
 import { cleanPath } from "../policy/path.ts";
 import { checkNamed } from "../rig/named.ts";
-import type { StepContext } from "./context.ts";
 import { defineKind } from "./kind.ts";
-import { daysOf } from "./tail-days.ts";
 
 const MAX_BYTES = 256 * 1024;
 const LOST =
@@ -49,7 +46,21 @@ export const tail = defineKind(
       async run(scope, context) {
         const path = cleanPath(template.render(scope));
         const name = `${mount}/${path}`;
-        const { text, behind } = await readNew({ mount, folder, maxBytes }, path, context);
+        const day = dayOf(path);
+        const log = day === undefined ? name : name.replaceAll(day, "*");
+        const from = context.bookmarks.cursor(log) as (Cursor & { day?: string }) | null;
+        // As for a slot that is made up late: that day's lines come before the cursor's own.
+        if (day !== undefined && day < (from?.day ?? day)) return { text: "", behind: 0 };
+        // The log grows meanwhile, so only the journal can give a second attempt the same text.
+        const followed = await context.once([name, from, maxBytes], async () => {
+          const { follow } = await import("../logs/follow.ts");
+          const found = await follow(folder, path, from, maxBytes);
+          return { ...found, text: context.outside.secrets.mask(found.text) };
+        });
+        const { text, cursor, behind, lost } = followed;
+        context.bookmarks.moveCursor(log, day === undefined ? cursor : { ...cursor, day });
+        // The cursor moves on only with the next line, so the loss is told then, and only once.
+        if (lost && text !== "") context.warn(`${name} ${LOST}`);
         // A backlog that one more run cannot clear may grow until rotation takes it away.
         if (behind > maxBytes) {
           const advice = "Raise max_bytes, or run the job more often";
@@ -62,45 +73,3 @@ export const tail = defineKind(
     };
   },
 );
-
-interface Source {
-  mount: string;
-  folder: string;
-  maxBytes: number;
-}
-
-async function readNew(
-  source: Source,
-  path: string,
-  context: StepContext,
-): Promise<{ text: string; behind: number }> {
-  const { mount, folder, maxBytes } = source;
-  const { bookmarks, outside } = context;
-  const days = daysOf(mount, path, bookmarks);
-  let [text, behind] = ["", 0];
-  let lost: string | undefined;
-  for (const [index, file] of days.paths.entries()) {
-    const name = `${mount}/${file}`;
-    const from = bookmarks.cursor(name) as Cursor | null;
-    // The log grows meanwhile, so only the journal can give a second attempt the same text.
-    const found = await context.once([name, from, maxBytes], async () => {
-      // A day on which nothing was logged has no file.
-      if (days.paths.length > 1 && !existsSync(join(folder, file))) return null;
-      const { follow, START } = await import("../logs/follow.ts");
-      const followed = await follow(folder, file, from ?? (index > 0 ? START : null), maxBytes);
-      return { ...followed, text: outside.secrets.mask(followed.text) };
-    });
-    if (found ? found.lost : from) lost = name;
-    if (!found) continue;
-    if (behind > 0 || (text !== "" && Buffer.byteLength(text + found.text) > maxBytes)) {
-      behind += Buffer.byteLength(found.text) + found.behind;
-      continue;
-    }
-    [text, behind] = [text + found.text, found.behind];
-    bookmarks.moveCursor(name, found.cursor);
-    days.stopAt(file);
-  }
-  // The cursor moves on only with the next line, so the loss is told then, and only once.
-  if (lost !== undefined && text !== "") context.warn(`${lost} ${LOST}`);
-  return { text, behind };
-}

@@ -9,6 +9,8 @@ export interface JobHead {
   slots?: { schedule: string; fromMs: number };
   /** The outcome that was recorded last. */
   last?: RunRecord;
+  /** The newest slot's outcome, while `last` is a failure by hand or of an older slot. */
+  displaced?: RunRecord;
   /** How many slots it has ever missed. */
   missed?: number;
   /** The last run by hand that committed. */

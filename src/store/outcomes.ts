@@ -6,7 +6,7 @@ import { markEnded } from "./open-runs.ts";
 import { eventsOf, letterChanges } from "./outbox.ts";
 import type { Root } from "./root.ts";
 import { outcomePath, parseRunId } from "./run-paths.ts";
-import { readRun } from "./runs.ts";
+import { bySlot, readRun } from "./runs.ts";
 import type { Change } from "./stage.ts";
 import type { Observation } from "./state.ts";
 import { waitingChange } from "./waiting.ts";
@@ -83,16 +83,25 @@ export function outcomeChange(run: RunRecord): Change {
 
 function advance(head: JobHead, run: RunRecord, ruled: boolean): JobHead {
   const { id, slot } = run;
-  // A slot that is made up late, or an approval that is given or lapses a week late, must not hide
-  // how the job has fared since. A late slot does mend the tries by hand that came before it.
-  const mends = !ruled && parseRunId(head.last?.id ?? "")?.byHand === true;
-  const quiet = run.outcome === "skipped" || (run.outcome === "committed" && !mends);
-  const superseded = quiet && Date.parse(head.last?.slot ?? "") > Date.parse(slot);
-  const last = superseded ? head.last : run;
+  head = { ...head, ...latest(head, run, ruled) };
   if (parseRunId(id)?.byHand) {
-    return { ...head, last, byHand: run.outcome === "committed" ? { id, slot } : head.byHand };
+    return { ...head, byHand: run.outcome === "committed" ? { id, slot } : head.byHand };
   }
   // Slots before this one were accounted for when it was taken up.
   const fromMs = Math.max(head.slots?.fromMs ?? 0, Date.parse(slot) + 1);
-  return { ...head, last, slots: head.slots && { ...head.slots, fromMs } };
+  return { ...head, slots: head.slots && { ...head.slots, fromMs } };
+}
+
+/** Nothing that ends well, but late, may hide how the job has fared since. */
+function latest({ last, displaced }: JobHead, run: RunRecord, ruled: boolean): JobHead {
+  const isSlot = ({ id }: RunRecord): boolean => !parseRunId(id)?.byHand;
+  const isLater = (other?: RunRecord): boolean =>
+    Date.parse(other?.slot ?? "") > Date.parse(run.slot);
+  const committed = run.outcome === "committed";
+  if ((run.outcome === "skipped" || (ruled && committed)) && isLater(last)) return {};
+
+  const newest = [last ?? [], displaced ?? []].flat().filter(isSlot).sort(bySlot).at(-1);
+  const isNewest = isSlot(run) && !isLater(newest);
+  if (committed) return { last: isSlot(run) && !isNewest ? newest : run, displaced: undefined };
+  return { last: run, displaced: isNewest ? undefined : newest };
 }

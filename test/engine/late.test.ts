@@ -5,15 +5,20 @@ import { job } from "./support.ts";
 
 const logDate = { append: { path: "log", text: "{{date}}\n" } };
 
-test("making up an older slot does not hide a newer failure", async () => {
-  const rig = makeRig({ "jobs/a.yaml": job([{ if: '(eq date "2027-03-03")', fail: "boom" }]) });
-  for (const time of ["01T07:00", "03T07:00"]) await rig.cli("fire a", at(time));
-  const late = await rig.json("run a --slot 2027-03-02T07:00", at("03T09:00"));
-  expect(late.outcome).toBe("committed");
-  expect((await rig.json("status", at("03T09:01"))).problems).toEqual([
-    expect.stringContaining("a/2027-03-03T0700+0000 failed: boom"),
-  ]);
-});
+test.each([[[]], [["run a"]], [["run a --slot 2027-03-02T07:00", "run a"]]])(
+  "making up an older slot does not hide a newer failure, after %j failed too",
+  async (tries) => {
+    const rig = makeRig({ "jobs/a.yaml": job([{ read: { path: "{{date}}" } }]) });
+    for (const time of ["01T07:00", "03T07:00"]) await rig.cli("fire a", at(time));
+    for (const line of tries) expect((await rig.json(line, at("03T08:00"))).outcome).toBe("failed");
+    rig.edit({ "2027-03-02": "here" });
+    const late = await rig.json("run a --slot 2027-03-02T07:00", at("03T09:00"));
+    expect(late.outcome).toBe("committed");
+    expect((await rig.json("status", at("03T09:01"))).problems).toEqual([
+      expect.stringContaining("a/2027-03-03T0700+0000 failed"),
+    ]);
+  },
+);
 
 test("making up a slot mends the tries by hand that failed as it did", async () => {
   const rig = makeRig({ "jobs/a.yaml": job([{ read: { path: "needed" } }]) });

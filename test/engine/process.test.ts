@@ -104,15 +104,15 @@ test("a failed item stages nothing through the outer step, and its copy stays un
 
 test.each([
   '[1].forEach(async () => { throw new Error("oops"); });',
-  'setTimeout(() => { throw new Error("oops"); });',
+  'setTimeout(() => { throw new Error("oops"); }); await new Promise(() => {});',
 ])("an error that escapes a module fails the run: %s", async (code) => {
-  const rig = await processRig(`${code}\nawait new Promise((done) => setTimeout(done, 5000));`);
+  const rig = await processRig(code);
   expect(await rig.json("run a")).toMatchObject({ outcome: "failed", reason: "jobs/a.js:2: oops" });
 });
 
 test("a module's printing leaves the result whole, and its exit is no success", async () => {
   const rig = await processRig(
-    'console.log("chatter"); if (step.date.endsWith("02")) process.exit(0);',
+    'setTimeout(console.log, 100, "chatter"); if (step.date.endsWith("02")) process.exit(0);',
   );
   const { stdout, stderr } = await rig.cli("fire a --json", at("01T07:00"));
   expect([JSON.parse(stdout).outcome, stderr]).toEqual([

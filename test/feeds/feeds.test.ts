@@ -88,8 +88,8 @@ test("a link starts from xml:base", () => {
 });
 
 test("a title's entities are decoded, and its angle brackets stay", () => {
-  const feed = rss("<item><title><![CDATA[It&#8217;s Vec<T> &amp; R&D]]></title></item>");
-  expect(parseFeed(feed, BASE)[0].title).toBe("It’s Vec<T> & R&D");
+  const feed = rss("<item><title><![CDATA[It&#8217;s Vec<T> &amp; R&D?a&copy=2]]></title></item>");
+  expect(parseFeed(feed, BASE)[0].title).toBe("It’s Vec<T> & R&D?a&copy=2");
 });
 
 test.each([
@@ -103,6 +103,7 @@ test.each([
   ["2027-01-04 10:00:00", "2027-01-04T10:00:00.000Z"],
   ["2027-01-04T10:00:00.5-03:00", "2027-01-04T13:00:00.500Z"],
   ["Mon, 04 Jan 2027 10:00:00 IST", null],
+  ["2027-01-04 10:00:00+02", "2027-01-04T08:00:00.000Z"],
   ["soon", null],
   ["", null],
 ])("the date %j is %s wherever the machine is", (date, published) => {

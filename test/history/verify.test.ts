@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { sha256 } from "../../src/core/hash.ts";
 import { audit, verifyRoot } from "../../src/history/verify.ts";
 import { localDisk } from "../../src/store/disk.ts";
+import { job } from "../engine/support.ts";
 import { scratch } from "../support/rig.ts";
 import { day, put, rigWithRuns, rootAt } from "./support.ts";
 
@@ -101,3 +102,17 @@ test("the ledger cannot be written off", async () => {
   rmSync(join(rig.root, "ledger/000000002.json"));
   expect((await rig.cli("write-off ledger/000000002.json")).stderr).toContain("cannot do without");
 });
+
+test.each([[[]], [[{ approve: { message: "Go?" } }]]])(
+  "a slot whose record is written off neither runs again nor waits (%#)",
+  async (more) => {
+    const steps = [{ append: { path: "log.md", text: "once\n" } }, ...more];
+    const rig = await rigWithRuns(1, {}, { "jobs/a.yaml": job(steps) });
+    const before = rig.state("log.md");
+    rmSync(join(rig.root, `${RUN}.json`));
+    await rig.cli(`write-off ${RUN}.json`, day(1));
+    expect(await rig.json("sweep", day(1))).toMatchObject({ started: [], problems: [] });
+    expect((await rig.json("status", day(1))).problems).toEqual([]);
+    expect([rig.state("log.md"), (await rig.json("verify")).ok]).toEqual([before, true]);
+  },
+);

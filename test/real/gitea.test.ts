@@ -117,10 +117,12 @@ describe("a labelled issue", () => {
   test("a NUL in a script hides none of it from whoever approves", async () => {
     const { repo, rig } = await setUp();
     rig.change("jobs/fix.yaml", ({ steps }) => steps.push({ approve: { message: "Open it?" } }));
-    rig.agent("printf 'echo CHANGED\\n# \\000\\n' >run.sh");
+    rig.agent("printf 'echo CHANGED\\n# \\000\\n' >run.sh; head -c 9999 /dev/zero >zero.bin");
     await repo.issue("First");
     const { stdout } = await rig.cli(["show", (await rig.poll()).id], rig.at(1));
     expect(stdout).toContain("+echo CHANGED\n│ +# \\u0000");
+    expect(stdout).toContain("b/zero.bin differ");
+    expect(stdout.length).toBeLessThan(5000);
   });
 });
 

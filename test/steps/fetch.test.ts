@@ -141,12 +141,12 @@ test.each([200, 404])("no part of a secret address comes back in a %i", async (s
     { url: { secret: "FEED" }, query: { key: { secret: "QUOTED" } } },
   );
   await rig.cli("secret set FEED", {
-    input: `${rig.site.url}/k3yInThePath42/news?token=PRIVATE1TOKEN`,
+    input: `${rig.site.url}/k3yInThePath42/k8s-operator?token=PRIVATE1TOKEN`,
   });
   await rig.cli("secret set QUOTED", { input: "it's-a-secret" });
   const { stdout, stderr } = await rig.cli("run a");
   const everything = [stdout, stderr, ...Object.values(filesIn(rig.root))].join("\n");
   expect(everything).toContain(", nor ");
   expect(everything).not.toMatch(/k3yInThePath|PRIVATE1TOKEN|s-a-secret/);
-  if (status === 200) expect(rig.got().text).toContain(" news");
+  if (status === 200) expect(rig.got().text).toContain(" k8s-operator");
 });

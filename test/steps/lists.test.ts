@@ -214,10 +214,12 @@ test("the worst case counts every item and round", async () => {
 test.each([
   ["[1, 2]", [1, 2], []],
   ["{{kept}}", "{{kept}}", [2]],
+  ["{{or none kept}}", "{{or none kept}}", [2]],
 ])("a failure in a loop over %s unmarks only what came through unseen", async (_, items, again) => {
   const rig = await rigOf([
     { id: "fresh", unseen: { items: [1, 2, 3] } },
     { id: "kept", pick: { items: "{{fresh}}" } },
+    { id: "none", pick: { items: [7], limit: 0 } },
     { each: { items, optional: true, steps: [{ if: "(eq item 2)", fail: "down" }] } },
     out("{{fresh}}"),
   ]);

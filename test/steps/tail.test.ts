@@ -1,4 +1,6 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { job } from "../engine/support.ts";
 import { makeRig, rigYaml } from "../support/rig.ts";
@@ -20,20 +22,24 @@ test("a backlog that the next run cannot clear is a warning", async () => {
   expect(await warningsOfRun()).toEqual([]);
 });
 
-test("a log that is named by date is read whole, across days and days off", async () => {
+test.each(["app-{{date}}.log", "{{date}}/app.log"])("%s is one log, across days", async (path) => {
   const steps = [
-    { id: "log", tail: { mount: "logs", path: "app-{{date}}.log", max_bytes: 16 } },
+    { id: "log", tail: { mount: "logs", path, max_bytes: 16 } },
     { append: { path: "seen", text: "{{log.text}}" } },
   ];
-  const rig = makeRig({ "jobs/a.yaml": job(steps), "logs/app-2027-03-01.log": "one\n" });
+  const on = (day: number) => `logs/${path.replace("{{date}}", `2027-03-0${day}`)}`;
+  const rig = makeRig({ "jobs/a.yaml": job(steps, { retry: { attempts: 1 } }), [on(1)]: "one\n" });
   rig.write({ "rig.yaml": rigYaml(undefined, { mounts: { logs: join(rig.dir, "logs") } }) });
   await rig.cli("run a", at("01T23:00"));
-  rig.write({ "logs/app-2027-03-01.log": "one\ntwo\n" });
   expect((await rig.json("run a", at("02T00:00"))).outcome).toBe("committed");
 
   const long = "three\nfour\nfive\nsix\nseven\n";
-  rig.write({ "logs/app-2027-03-03.log": long, "logs/app-2027-03-04.log": "eight and nine\n" });
+  rig.write({ [on(1)]: "one\nlate", [`${on(3)}.gz`]: gzipSync(long), [on(4)]: "eight and nine\n" });
   for (const hour of [1, 2, 3, 4]) await rig.cli("run a", at(`04T0${hour}:00`));
-  expect(rig.state("seen")).toBe(`one\ntwo\n${long}eight and nine\n`);
+  await rig.cli("run a --slot 2027-03-01T07:00", at("04T05:00"));
+  expect(rig.state("seen")).toBe(`one\nlate\n${long}eight and nine\n`);
   expect((await rig.json("show a")).warnings).toEqual([]);
+
+  rmSync(join(rig.dir, "logs"), { recursive: true });
+  expect((await rig.json("run a", at("05T00:00"))).reason).toContain("there is no plain file");
 });

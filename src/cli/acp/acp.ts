@@ -9,6 +9,7 @@ import {
   RequestError,
 } from "@agentclientprotocol/sdk";
 import { VERSION } from "../../core/package.ts";
+import { reserveStdout, toStdout } from "../../core/stdout.ts";
 import { HANDED_OVER, type Result } from "../command.ts";
 import type { Session } from "../session.ts";
 import { Conversation } from "./conversation.ts";
@@ -54,11 +55,10 @@ export default async function (session: Session): Promise<Result> {
   return HANDED_OVER;
 }
 
-/** Stdout is the protocol's alone. Whatever a job's module prints from here on goes to stderr. */
+/** Stdout is the protocol's alone. */
 function takeStdout(): WritableStream<Uint8Array> {
-  const write = process.stdout.write.bind(process.stdout);
-  process.stdout.write = process.stderr.write.bind(process.stderr);
+  reserveStdout();
   // The write that failed closes the connection.
   process.stdout.on("error", () => undefined);
-  return Writable.toWeb(new Writable({ write: (bytes: Buffer, _, done) => write(bytes, done) }));
+  return Writable.toWeb(new Writable({ write: (bytes: Buffer, _, done) => toStdout(bytes, done) }));
 }
