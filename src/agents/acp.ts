@@ -69,7 +69,8 @@ async function takeTurn(agent: ClientContext, text: string): Promise<void> {
 function faultOf(error: unknown): Fault {
   if (error instanceof Fault) return error;
   if (error instanceof RequestError) {
-    return new Fault(`the agent answered with an error: ${quoted(error.message)}`);
+    const details = error.data ? ` (${JSON.stringify(error.data)})` : "";
+    return new Fault(`the agent answered with an error: ${quoted(error.message + details)}`);
   }
   const advice = "See what it printed with: cronrig show RUN";
   return new Fault(`the agent broke off before its turn ended. ${advice}`);

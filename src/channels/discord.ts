@@ -3,17 +3,22 @@ import type { Service } from "./service.ts";
 const SUPPRESS_EMBEDS = 4;
 const MARKUP = /[\\*_~`|<>[\]#]/g;
 
-/** A bare address stays as it is, since a backslash would become part of it. */
+const ADDRESS = /(https?:\/\/(?:[^\s<>()\\`|*]|\([^\s<>()\\`|*]*\))+)/;
+const BRACKET = /[[\]]/g;
+
+/** A backslash would become part of a bare address, so there only brackets change, to `%5B`. */
 function escape(text: string): string {
   return text
-    .split(/(https?:\/\/[^\s<>[\]()\\`|*]+)/)
-    .map((part, index) => (index % 2 === 1 ? part : part.replace(MARKUP, "\\$&")))
+    .split(ADDRESS)
+    .map((part, index) =>
+      index % 2 === 1 ? part.replace(BRACKET, encodeURIComponent) : part.replace(MARKUP, "\\$&"),
+    )
     .join("");
 }
 
 export const discord: Service = {
   limit: 2000,
-  size: (text) => text.replace(MARKUP, "\\$&").length,
+  size: (text) => text.replace(BRACKET, "%5B").replace(MARKUP, "\\$&").length,
   request: ({ text }) => ({
     // Without this, Discord answers before it knows whether it has kept the message.
     query: { wait: "true" },

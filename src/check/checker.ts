@@ -1,11 +1,11 @@
 import { isObject, type Json } from "../core/json.ts";
 import { LIMITS } from "../core/limits.ts";
 import {
+  ANY,
   BOOLEAN,
   either,
   type Fields,
   listOf,
-  mapValues,
   objectOf,
   shapeOfValue,
   TEXT,
@@ -93,11 +93,20 @@ export class StepChecker implements Checker {
       };
     }
     if (!isObject(source)) return constant(source as Json, shapeOfValue(source as Json));
-    const fields = mapValues(source, (field, key) => this.at(key).value(field));
+    const fields = Object.entries(source).map(([key, field]) => ({
+      key,
+      name: this.at(key).text(key),
+      value: this.at(key).value(field),
+    }));
+    const fixed = fields.filter(({ key }) => !key.includes("{{"));
+    const shapes = Object.fromEntries(fixed.map(({ key, value }) => [key, value.shape]));
     return {
-      shape: objectOf(mapValues(fields, ({ shape }) => shape)),
-      uses: usesOf(Object.values(fields)),
-      render: (scope) => mapValues(fields, (field) => field.render(scope)),
+      shape: objectOf(shapes, fixed.length < fields.length ? ANY : undefined),
+      uses: usesOf(fields.flatMap(({ name, value }) => [name, value])),
+      render: (scope) =>
+        Object.fromEntries(
+          fields.map(({ name, value }) => [name.render(scope), value.render(scope)]),
+        ),
     };
   }
 

@@ -1,3 +1,4 @@
+import { unescape } from "node:querystring";
 import { isObject, type Json, type JsonObject, own } from "./json.ts";
 
 /** What is known about a value before any run. Any value may also turn out to be null. */
@@ -91,7 +92,7 @@ export function resolveRef(root: JsonObject, ref: string): Json | undefined {
   if (ref !== "#" && !ref.startsWith("#/")) return undefined;
   let part: Json | undefined = root;
   for (const token of ref.split("/").slice(1)) {
-    const key = decodeURIComponent(token).replaceAll("~1", "/").replaceAll("~0", "~");
+    const key = unescape(token).replaceAll("~1", "/").replaceAll("~0", "~");
     part = typeof part === "object" && part !== null ? own(part as JsonObject, key) : undefined;
   }
   return part;

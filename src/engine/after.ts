@@ -1,4 +1,5 @@
 import type { Dependency, JobSettings } from "../check/job.ts";
+import type { RunRecord } from "../core/run.ts";
 import { runId, type Slot } from "../schedule/slot.ts";
 import { readHead } from "../store/heads.ts";
 import { parseRunId } from "../store/run-paths.ts";
@@ -28,7 +29,8 @@ function unmet(parts: Records, dependency: Dependency, slot: Slot): Hindrance | 
   const run = due && readRun(parts.root, runId(name, due));
   if (run?.outcome === "committed" || ranByHand(parts, dependency, due, slot)) return undefined;
 
-  if (run?.outcome === "skipped") return { outcome: "skipped", reason: `${run.id} was skipped` };
+  const skipped = run?.outcome === "skipped" ? run : skippedByHand(parts, dependency, due, slot);
+  if (skipped) return { outcome: "skipped", reason: `${skipped.id} was skipped` };
   if (!other.enabled) return { outcome: "skipped", reason: `${name} is disabled` };
   const advice = `Run it with: cronrig run ${name}`;
   if (!due) return blocked(`${name} has not run${sameDate ? ` on ${slot.date}` : ""}. ${advice}`);
@@ -50,6 +52,19 @@ function ranByHand(
       )
     : [byHand];
   return candidates.some((run) => Date.parse(run.slot) >= (due?.ms ?? 0));
+}
+
+/** The job's latest run, if that was by hand, stands in for the slot that is due, and skipped. */
+function skippedByHand(
+  { root }: Records,
+  { job, sameDate }: Dependency,
+  due: Slot | undefined,
+  slot: Slot,
+): RunRecord | undefined {
+  const { last } = readHead(root, job);
+  const name = last?.outcome === "skipped" ? parseRunId(last.id) : undefined;
+  const counts = name?.byHand && (!sameDate || name.date === slot.date);
+  return counts && last && Date.parse(last.slot) >= (due?.ms ?? 0) ? last : undefined;
 }
 
 function blocked(reason: string): Hindrance {

@@ -98,7 +98,7 @@ function verdictOn(reply: Reply, { schema }: Round): Partial<CallEntry> {
   if (reply.kind !== "json") return { problem: reply.problem, stopped: reply.kind === "stopped" };
   try {
     const problem = schema.check(reply.value);
-    return problem === undefined ? { value: reply.value } : { problem };
+    return problem === undefined ? { value: reply.exact ?? reply.value } : { problem };
   } catch (error) {
     if (error instanceof Fault) return { problem: error.message, stopped: true };
     throw error;

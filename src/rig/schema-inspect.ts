@@ -8,7 +8,15 @@ const TYPES = ["object", "array", "string", "number", "integer", "boolean", "nul
 /** Their patterns have no repeat that can backtrack. */
 const LINEAR_FORMATS = ["date", "time", "date-time", "uuid"];
 
-const NOTES = ["title", "description", "default", "examples", "deprecated", "$anchor"];
+const NOTES = [
+  "title",
+  "description",
+  "default",
+  "examples",
+  "deprecated",
+  "discriminator",
+  "$anchor",
+];
 
 /** Keywords that hold a map of schemas, and those that hold a schema or a list of them. */
 const MAPS = ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"];

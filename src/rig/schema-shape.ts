@@ -43,12 +43,13 @@ export function shapeOfSchema(root: JsonObject): Shape {
     const shapes = [
       ...(typeof $ref === "string" ? [follow($ref)] : []),
       ...(Array.isArray(values) ? values.filter((value) => value !== null).map(shapeOfValue) : []),
-      ...[allOf, anyOf, oneOf, schema.then, schema.else].flat().filter(isObject).map(shapeOf),
-      ...types.map((name) => shapeOfType(name, schema)),
+      ...[allOf, schema.then, schema.else].flat().filter(isObject).map(shapeOf),
+      ...[anyOf, oneOf]
+        .filter((parts) => Array.isArray(parts))
+        .map((parts) => union(parts.map(shapeOf))),
+      ...(types.length > 0 ? [union(types.map((name) => shapeOfType(name, schema)))] : []),
     ];
-    // These describe one value together, so a part that says nothing must not hide the others.
-    const telling = shapes.filter((shape) => shape !== ANY && shape !== OPEN_OBJECT);
-    return telling.length > 0 ? either(telling) : (shapes.at(-1) ?? ANY);
+    return together(shapes);
   }
 
   function shapeOfType(type: string, schema: JsonObject): Shape {
@@ -67,3 +68,16 @@ export function shapeOfSchema(root: JsonObject): Shape {
 }
 
 const OPEN_OBJECT = objectOf({}, ANY);
+
+/** A part that says nothing must not hide what the others say. */
+function together(shapes: Shape[]): Shape {
+  const telling = shapes.filter((shape) => shape !== ANY && shape !== OPEN_OBJECT);
+  return telling.length > 0 ? either(telling) : (shapes.at(-1) ?? ANY);
+}
+
+/** Any value may be null, so that choice adds nothing to the others. */
+function union(choices: Shape[]): Shape {
+  const others = choices.filter(({ kind }) => kind !== "null");
+  if (others.length === 0) return NULL;
+  return others.every((shape) => shape === OPEN_OBJECT) ? OPEN_OBJECT : either(others);
+}

@@ -18,6 +18,11 @@ export class BrokenState extends Fault {
   }
 }
 
+/** One JSON value on each line. */
+export function holdsLines(path: string): boolean {
+  return /\.(jsonl|ndjson)$/i.test(path);
+}
+
 /** What one state file must look like, by its name and the rig's `schemas`. */
 export class StateRules {
   /** One JSON value, one on each line, or any text. */
@@ -31,7 +36,7 @@ export class StateRules {
       ({ name, place }) =>
         rig.library.schema(name, new Place(problems, place.locate, place.path)) ?? [],
     );
-    if (/\.(jsonl|ndjson)$/i.test(path)) this.notation = "lines";
+    if (holdsLines(path)) this.notation = "lines";
     else this.notation = matches.length > 0 || /\.json$/i.test(path) ? "json" : "text";
   }
 

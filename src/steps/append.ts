@@ -1,5 +1,5 @@
 import { NULL } from "../core/shape.ts";
-import { checkContent, CONTENT_KEYS } from "./content.ts";
+import { checkContent, CONTENT_KEYS, jsonLine } from "./content.ts";
 import { defineKind } from "./kind.ts";
 
 export const append = defineKind(
@@ -15,7 +15,12 @@ export const append = defineKind(
     },
   },
   (args, checker) => {
-    const content = checkContent(args, (value) => `${JSON.stringify(value)}\n`, checker);
+    const content = checkContent(args, jsonLine, checker);
+    if (/\.json$/i.test(args.path)) {
+      checker.place
+        .at("path")
+        .complain('appending would break its JSON. Use "write", or a .jsonl file');
+    }
     return {
       shape: NULL,
       run(scope, context) {

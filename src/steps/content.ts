@@ -11,7 +11,7 @@ export const CONTENT_KEYS = {
 
 export function checkContent(
   args: { path: string; text?: string; json?: unknown },
-  print: (value: Json) => string,
+  print: (value: Json, path: string) => string,
   checker: Checker,
 ): (scope: Scope) => { path: string; text: string } {
   const path = checker.at("path").text(args.path);
@@ -21,13 +21,20 @@ export function checkContent(
 
   const text = args.text === undefined ? undefined : checker.at("text").text(args.text);
   const json = checker.at("json").value(args.json ?? null);
-  const printed = (scope: Scope): string => {
+  const printed = (scope: Scope, path: string): string => {
     const value = json.render(scope);
     // A step that `if` passed over must not wipe a state file.
     if (value === null && args.json !== null) {
       throw new Fault(`"json" came out as null. Guard the step with "if", or give a default`);
     }
-    return print(value);
+    return print(value, path);
   };
-  return (scope) => ({ path: path.render(scope), text: text?.render(scope) ?? printed(scope) });
+  return (scope) => {
+    const target = path.render(scope);
+    return { path: target, text: text?.render(scope) ?? printed(scope, target) };
+  };
+}
+
+export function jsonLine(value: Json): string {
+  return `${JSON.stringify(value)}\n`;
 }

@@ -1,5 +1,6 @@
 import { Fault, messageOf } from "../core/errors.ts";
 import { type Json, parseJson } from "../core/json.ts";
+import { keepLongNumbers } from "../core/long-numbers.ts";
 import type { Schema } from "../rig/schema.ts";
 
 /** JSON from outside, as a value that meets its schema. `advice` is for text that is no JSON. */
@@ -17,5 +18,5 @@ export function typedJson(
   }
   const problem = schema?.check(value);
   if (problem) throw new Fault(`${subject} breaks the schema: ${problem}`);
-  return value;
+  return keepLongNumbers(text, value);
 }

@@ -1,7 +1,8 @@
 import { Fault } from "../core/errors.ts";
-import { prettyJson } from "../core/json.ts";
+import { type Json, prettyJson } from "../core/json.ts";
 import { NULL } from "../core/shape.ts";
-import { checkContent, CONTENT_KEYS } from "./content.ts";
+import { holdsLines } from "../rig/state-rules.ts";
+import { checkContent, CONTENT_KEYS, jsonLine } from "./content.ts";
 import { defineKind } from "./kind.ts";
 
 export const write = defineKind(
@@ -13,12 +14,15 @@ export const write = defineKind(
     required: ["path"],
     properties: {
       ...CONTENT_KEYS,
-      json: { description: "Any value, as indented JSON, in place of `text`." },
+      json: {
+        description:
+          "Any value, as indented JSON, in place of `text`. In a `.jsonl` file, each item of a list is a line.",
+      },
       create: { type: "boolean", default: false, description: "Fail if the file exists." },
     },
   },
   (args, checker) => {
-    const content = checkContent(args, prettyJson, checker);
+    const content = checkContent(args, print, checker);
     return {
       shape: NULL,
       run(scope, context) {
@@ -33,3 +37,8 @@ export const write = defineKind(
     };
   },
 );
+
+/** As `read` would give it back. */
+function print(value: Json, path: string): string {
+  return holdsLines(path) ? [value].flat().map(jsonLine).join("") : prettyJson(value);
+}

@@ -155,6 +155,15 @@ export class TemplateChecker {
       const found = describeShape(misfit);
       return this.wrong(node, `${name} cannot take ${found}. Write it as in ${helper.example}`);
     }
+    if (
+      helper.alike &&
+      new Set(shapes.map(({ kind }) => kind).filter((kind) => kind !== "any")).size > 1
+    ) {
+      return this.wrong(
+        node,
+        `${name} cannot compare a number with text. Write it as in ${helper.example}`,
+      );
+    }
     const valuesIn = (view: View): unknown[] => typed.map(({ evaluate }) => evaluate(view));
     return {
       shape: helper.gives(shapes),

@@ -13,6 +13,8 @@ export interface Helper {
   arity: [number, number];
   /** The kinds that each argument may be; the last entry also covers those after it. */
   takes?: Shape["kind"][][];
+  /** Its arguments must be of one kind. */
+  alike?: boolean;
   gives(shapes: Shape[]): Shape;
   call(values: unknown[], scope: Scope): unknown;
 }
@@ -42,6 +44,7 @@ function comparison(name: string, holds: (a: number, b: number) => boolean): Hel
     example: `(${name} score.value 7)`,
     arity: [2, 2],
     takes: [["number", "text"]],
+    alike: true,
     gives: () => BOOLEAN,
     call([a = null, b = null]) {
       if (a === null || b === null) return false;

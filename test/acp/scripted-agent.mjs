@@ -50,7 +50,7 @@ const ACTS = {
     process.exit(3);
   },
   refuse: () => ({ result: { stopReason: "refusal" } }),
-  error: () => ({ error: { code: -32000, message: "Authentication required" } }),
+  error: () => ({ error: { code: -32000, message: "Authentication required", data: "no key" } }),
   nothing: () => ({ result: null }),
   junk: () => flood("junk\n".repeat(1000)),
   line: () => flood("x".repeat(65536)),

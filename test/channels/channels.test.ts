@@ -35,6 +35,17 @@ test.each([
   expect(rig.hook.requests).toMatchObject([{ body }]);
 });
 
+test.each([
+  ["https://e.example/Tea_(a_drink)", "https://e.example/Tea_(a_drink)"],
+  ["(https://e.example/a_b) _c", "(https://e.example/a_b) \\_c"],
+  ["https://e.example/?t[]=a_b", "https://e.example/?t%5B%5D=a_b"],
+  ["https://e.example/[a](https://b.example)", "https://e.example/%5Ba%5D(https://b.example)"],
+])("Discord gets %s as a working address", async (text, content) => {
+  const rig = await sending("discord", text);
+  await rig.cli("run a");
+  expect(rig.hook.requests).toMatchObject([{ body: { content } }]);
+});
+
 test("ntfy gets long text in whole pieces, each under its limit", async () => {
   const text = "日".repeat(3000);
   const rig = await sending("ntfy", text);

@@ -44,3 +44,16 @@ test("slots that a pause skipped can be made up by hand, and only once", async (
   for (const name of ["a", "b", "a"]) expect(await late(name)).toBe("committed");
   expect(rig.state("log")).toBe("2027-03-01\n2027-03-01\n");
 });
+
+test("a run by hand that skips also skips what comes after it", async () => {
+  const rig = makeRig({
+    "jobs/a.yaml": { steps: [{ skip: "nothing" }] },
+    "jobs/b.yaml": job([logDate], { after: ["a"] }),
+  });
+  expect((await rig.json("fire b", at("01T07:00"))).outcome).toBe("blocked");
+  const { id } = await rig.json("run a", at("01T07:05"));
+  expect(await rig.json("fire b", at("01T07:06"))).toMatchObject({
+    outcome: "skipped",
+    reason: `${id} was skipped`,
+  });
+});

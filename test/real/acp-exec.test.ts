@@ -59,7 +59,7 @@ test.each([
   ["hang", "killed after its timeout of 2s"],
   ["crash", "broke off"],
   ["refuse", "stopped early: refusal"],
-  ["error", "an error: Authentication required"],
+  ["error", 'an error: Authentication required ("no key")'],
   ["nothing", "broke off"],
   ["junk", "keeps printing what is not ACP"],
   ["line", "a line of over 8 MiB"],
