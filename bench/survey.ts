@@ -1,8 +1,7 @@
 // npm run bench:survey [-- OTHER_NODE… | --write]
-// Every command that needs no deployed host, and every step that needs no outside system but the
-// model, on a small rig and on a large one.
+// The commands that need no deployed host, and the steps that need no sandbox or forge, on a small rig and on a large one.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { stringify } from "yaml";
@@ -10,6 +9,7 @@ import type { Bench, Command } from "./harness/bench.ts";
 import { addHistory } from "./harness/history.ts";
 import { manyJobs, SampleRig } from "./harness/rig.ts";
 import { measured, publish } from "./harness/session.ts";
+import { startSite } from "./harness/site.ts";
 import { markdown } from "./harness/table.ts";
 
 const ASK = { prompt: "note", schema: "note" };
@@ -27,7 +27,13 @@ const STEPS: Record<string, [steps: object[], requests?: number]> = {
   "`each`": [[ROWS, { each: { items: "{{rows.json}}", steps: [{ if: false, done: "no" }] } }]],
   "`repeat`": [[{ repeat: { max: 3, steps: [{ ask: ASK }] } }], 3],
   "`skip`": [[{ skip: "nothing" }]],
+  "`judge`, offline": [[{ judge: { prompt: "note", proposal: "x", model: "offline" } }]],
+  "`fetch` of a feed": [[{ fetch: { url: "{{vars.feed}}", as: "feed" } }]],
+  "`tail`": [[{ tail: { mount: "logs", path: "big.log" } }]],
+  "`send`": [[{ send: { to: "hook", text: "x" } }]],
 };
+
+const HELD = [{ write: { path: "held.md", text: "{{run}}" } }, { approve: { message: "Go?" } }];
 
 const COMMANDS = [
   "validate",
@@ -47,11 +53,13 @@ const COMMANDS = [
   "secret list",
   "resume note1",
   "run step4 --dry-run",
+  "revert big.log",
 ];
 
 async function survey(bench: Bench, nodes: string[]): Promise<string> {
-  const small = rigOf(bench, { jobs: 2, runs: 10, files: 10, bytes: 5000, rows: 10 });
-  const large = rigOf(bench, {
+  const site = await startSite();
+  const small = rigOf(bench, site, { jobs: 2, runs: 10, files: 10, bytes: 5000, rows: 10 });
+  const large = rigOf(bench, site, {
     jobs: 500,
     runs: 100_000,
     files: 100_000,
@@ -59,12 +67,15 @@ async function survey(bench: Bench, nodes: string[]): Promise<string> {
     rows: 10_000,
   });
   const rows: string[][] = [];
-  const measure = async (work: string, command: (rig: SampleRig) => Command): Promise<void> => {
+  const measure = async (
+    work: string,
+    command: (rig: SampleRig) => Command | Promise<Command>,
+  ): Promise<void> => {
     const cells = [work];
     for (const node of nodes) {
       const took = await bench.compare(3, {
-        small: () => ({ ...command(small), node }),
-        large: () => ({ ...command(large), node }),
+        small: async () => ({ ...(await command(small)), node }),
+        large: async () => ({ ...(await command(large)), node }),
       });
       cells.push(...[took.small, took.large].map(({ ms }) => `${ms.toFixed(0)} ms`));
     }
@@ -82,6 +93,15 @@ async function survey(bench: Bench, nodes: string[]): Promise<string> {
       .replace("big.log", "PATH");
     await measure(`\`${work}\``, (rig) => rig.command(line.split(" "), requests, 30_000));
   }
+  const hold = (rig: SampleRig): Command => ({ ...rig.command(["run", "held"]), exit: 4 });
+  for (const ruling of ["approve", "deny"]) {
+    await measure(`\`${ruling} RUN\``, async (rig) => {
+      await bench.run(hold(rig));
+      return rig.command([ruling, "held"]);
+    });
+  }
+  await measure("`run`: `approve`", hold);
+  await measure("`init`", (rig) => rig.command(["init", join(bench.newFolder(), "rig")]));
   const majors = nodes.map((node) =>
     parseInt(execFileSync(node, ["--version"], { encoding: "utf8" }).slice(1)),
   );
@@ -90,13 +110,16 @@ async function survey(bench: Bench, nodes: string[]): Promise<string> {
 
 function rigOf(
   bench: Bench,
+  site: string,
   size: Record<"jobs" | "runs" | "files" | "bytes" | "rows", number>,
 ): SampleRig {
   const files = { read: ["**"], write: ["**"] };
+  const outside = { hosts: ["127.0.0.1"], vars: { feed: `${site}/${size.rows}` } };
   const stepJobs = Object.values(STEPS).map(([steps], index) => [
     `step${index}`,
-    stringify({ files, steps }),
+    stringify({ files, ...outside, steps }),
   ]);
+  stepJobs.push(["held", stringify({ files, steps: HELD })]);
   const scheduled = Object.entries(manyJobs(size.jobs)).map(([name, text]) => [
     name,
     `window: 1s\n${text}`,
@@ -108,6 +131,12 @@ function rigOf(
   addHistory(rig.root, size.runs);
 
   const state = join(rig.root, "state");
+  const settings = { mounts: { logs: state }, channels: { hook: { type: "webhook", url: site } } };
+  // The sample's rig.yaml ends inside `models`.
+  appendFileSync(
+    join(rig.folder, "rig.yaml"),
+    `  offline: { api: offline }\n${stringify(settings)}`,
+  );
   const rowsOf = (count: number, text: string): string =>
     JSON.stringify(Array.from({ length: count }, (_, n) => ({ n, text })));
   mkdirSync(join(state, "many"));

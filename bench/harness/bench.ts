@@ -17,6 +17,8 @@ export interface Command {
   env?: Record<string, string>;
   /** How often it must call the model. A process that skipped its work would look fast. */
   requests: number;
+  /** Default: 0. */
+  exit?: number;
 }
 
 /** Prepares a command, off the clock. */
@@ -65,7 +67,7 @@ export class Bench {
 
   async run(command: Command): Promise<Sample> {
     const { code, requests, wallMs, output, probed } = await this.launch(command, Infinity);
-    if (code !== 0 || requests !== command.requests) {
+    if (code !== (command.exit ?? 0) || requests !== command.requests) {
       const calls = `${requests} of ${command.requests} model calls`;
       throw new Error(`node ${command.args.join(" ")}: exit ${code} after ${calls}\n${output}`);
     }
