@@ -1,5 +1,6 @@
 // npm run bench:survey [-- OTHER_NODE… | --write]
-// The commands that need no deployed host, and the steps that need no sandbox or forge, on a small rig and on a large one.
+// The commands that need no deployed host, and the steps that need no sandbox or forge, on a
+// small rig and on a large one.
 import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

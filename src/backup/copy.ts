@@ -5,11 +5,11 @@ import { execa } from "execa";
 import { codeOf, Fault, unlessAbsent } from "../core/errors.ts";
 import { lineage } from "../policy/path.ts";
 import { settle } from "../store/finish.ts";
-import { Folder, parentOf } from "../store/folder.ts";
+import { Folder } from "../store/folder.ts";
 import { HINT, newestNumber, readRecord, recordPath } from "../store/ledger.ts";
 import { fileLock } from "../store/lock.ts";
 import type { Root } from "../store/root.ts";
-import { outcomePath } from "../store/run-paths.ts";
+import { filesOfRun } from "../store/runs.ts";
 import { walk } from "./walk.ts";
 
 /** What belongs to running processes, or can be made again. */
@@ -106,16 +106,9 @@ function touchedBy(root: Root, number: number): string[] {
     recordPath(number),
     ...changes.map(({ path }) => path),
     ...[...walk(root, `conflicts/${number}`)].map(({ path }) => path),
+    // Its journals are in no commit.
     ...(run === undefined ? [] : filesOfRun(root, run)),
   ];
-}
-
-/** Its journals are in no commit, and lie beside its outcome. */
-function filesOfRun(root: Root, run: string): string[] {
-  const stem = outcomePath(run).slice(0, -"json".length);
-  const folder = parentOf(stem);
-  const paths = root.names(folder).map((name) => `${folder}/${name}`);
-  return paths.filter((path) => path.startsWith(stem));
 }
 
 /** A file that has gone meanwhile, or given way to a folder, is left out. */

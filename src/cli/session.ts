@@ -95,7 +95,7 @@ export class Session {
   get root(): Root {
     return this.once("root", () => {
       // If this rig's own release is damaged, the checkout must not pass for one never installed.
-      if (!this.release) readRelease(this.home, this.rig.name);
+      if (!this.release && !this.running) readRelease(this.home, this.rig.name);
       const chosen = this.chosenRoot ?? this.release?.root;
       return new Root({
         disk: localDisk(),

@@ -1,4 +1,4 @@
-import type { Json } from "./json.ts";
+import { type Json, parseJson } from "./json.ts";
 
 /** A double holds every whole number of up to fifteen digits. */
 const MAY_HAVE_ONE = /(?:^|[\s:,[-])\d{16}/;
@@ -17,4 +17,8 @@ export function keepLongNumbers(text: string, parsed: Json): Json {
     return rounded ? `"${token}"` : token;
   });
   return quoted.length === text.length ? parsed : (JSON.parse(quoted) as Json);
+}
+
+export function parseExactly(text: string): Json {
+  return keepLongNumbers(text, parseJson(text));
 }

@@ -38,15 +38,15 @@ export interface Tokens {
 }
 
 /** What came back and was paid for. `tokens` is undefined if the server did not count them. */
-export type Reply = { text: string; tokens: Tokens | undefined } &
+export type Reply = { text: string; tokens: Tokens | undefined } & Content;
+
+type Content =
   /** `exact` is the value with its long whole numbers as text, if it has any. */
-  (
-    | { kind: "json"; value: Json; exact?: Json }
-    /** Prose, nothing, broken JSON: worth a repair. */
-    | { kind: "malformed"; problem: string }
-    /** Cut off, refused or filtered: asking again would not help. */
-    | { kind: "stopped"; problem: string }
-  );
+  | { kind: "json"; value: Json; exact?: Json }
+  /** Prose, nothing, broken JSON: worth a repair. */
+  | { kind: "malformed"; problem: string }
+  /** Cut off, refused or filtered: asking again would not help. */
+  | { kind: "stopped"; problem: string };
 
 /** Makes one call and never retries. Rejects with a Fault, or with the signal's reason. */
 export type Model = (question: Question) => Promise<Reply>;

@@ -27,7 +27,7 @@ export function parseFeed(text: string, url: string): FeedItem[] {
     const title = clip(oneLine(entry.title ?? ""), LONGEST_TITLE);
     const summary = clip(oneLine(entry.summary ?? ""), LONGEST_SUMMARY);
     const base = (entry.bases ?? []).reduce<string>(
-      (outer, inner) => URL.parse(inner ?? "", outer)?.href ?? outer,
+      (outer, inner) => (inner && URL.parse(inner, outer)?.href) || outer,
       url,
     );
     const address = entry.link ? URL.parse(entry.link, base) : URL.parse(entry.id ?? "");

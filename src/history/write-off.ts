@@ -3,8 +3,8 @@ import type { RunRecord } from "../core/run.ts";
 import { commit } from "../store/commit.ts";
 import { outcomeChange, stamp } from "../store/outcomes.ts";
 import type { Root } from "../store/root.ts";
-import { parseRunId } from "../store/run-paths.ts";
-import { missedRun } from "../store/runs.ts";
+import { journalPath, outcomePath, parseRunId, runIdAt } from "../store/run-paths.ts";
+import { filesOfRun, missedRun } from "../store/runs.ts";
 import type { Change } from "../store/stage.ts";
 import { appendPath, readAppend } from "../store/versions.ts";
 import { waitingChange } from "../store/waiting.ts";
@@ -19,36 +19,30 @@ export function writeOff(root: Root, path: string): string[] {
   if (!isExpendable(path)) {
     throw new UsageError(`the root cannot do without ${path}. Put back a copy from a backup`);
   }
-  const record = commit(root, (ledger) => {
-    const paths = new Set([path, ...journalsBeside(root, path), ...appendsOn(root, path)]);
-    const removals = [...paths].map((each): Change => ({
-      kind: "delete",
-      path: each,
-      evenIfAbsent: true,
-    }));
-    return { cause: "write-off", changes: inPlaceOfRun(root, path, ledger) ?? removals };
-  });
+  const record = commit(root, (ledger) => ({
+    cause: "write-off",
+    changes: changesFor(root, path, ledger),
+  }));
   return record?.changes.map((change) => change.path) ?? [];
 }
 
-/** A slot with no record at all would be run again, and could not be denied if it was waiting. */
-function inPlaceOfRun(root: Root, path: string, ledger: number): Change[] | undefined {
-  const id = path.replace(/^runs\/(.+)\/([^/]+)\.json$/, "$1T$2");
+function changesFor(root: Root, path: string, ledger: number): Change[] {
+  const id = runIdAt(path);
   const name = parseRunId(id);
-  if (!name) return undefined;
+  if (!name) return removing([path, ...appendsOn(root, path)]);
+  if (path !== outcomePath(id)) {
+    // A run's journal is read as a whole, from its first file on.
+    const journals = filesOfRun(root, id).filter((file) => file.endsWith(".jsonl"));
+    return removing([path, journalPath(id, 1), ...journals]);
+  }
+  // A slot with no record at all would be run again, and could not be denied if it was waiting.
   const reason = "its record was lost, and written off";
   const run: RunRecord = { ...missedRun(name.job, name.slot), id, outcome: "skipped", reason };
   return [outcomeChange(stamp(root, run, ledger)), waitingChange(id, undefined)];
 }
 
-/** A run's journal is read as a whole, from its first file on. */
-function journalsBeside(root: Root, path: string): string[] {
-  const [, folder, stem] = /^(.+)\/([^/]+\.)\d+\.jsonl$/.exec(path) ?? [];
-  if (folder === undefined || stem === undefined) return [];
-  const names = root.names(folder).filter((name) => name.startsWith(stem));
-  return [`${stem}1.jsonl`, ...names.filter((name) => name.endsWith(".jsonl"))].map(
-    (name) => `${folder}/${name}`,
-  );
+function removing(paths: string[]): Change[] {
+  return [...new Set(paths)].map((path) => ({ kind: "delete", path, evenIfAbsent: true }));
 }
 
 /** Without its base, an append would still pass for a stored version, and be built on. */

@@ -2,11 +2,10 @@ import type { Outcome } from "../core/run.ts";
 import { plural } from "../core/text.ts";
 import { bySlot } from "../store/runs.ts";
 import { code, item, leftOut, quote, section } from "./markdown.ts";
-import type { JobSurvey } from "./survey.ts";
+import { FLAWS, type JobSurvey } from "./survey.ts";
 
 const MAX_ITEMS = 20;
 const TROUBLE: Outcome[] = ["waiting", "failed", "interrupted", "missed", "blocked"];
-const FLAWS = ["warnings", "tolerated"] as const;
 const FLAW_WORDS = { warnings: "with warnings", tolerated: "with failed items" };
 
 /** `problems` are what is wrong now; the jobs add what went wrong during the span. */

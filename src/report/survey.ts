@@ -13,6 +13,8 @@ import { lostSlots } from "../store/slots.ts";
 import { type Day, OUTCOMES, summariseDay } from "./marks.ts";
 import { Sample } from "./sample.ts";
 
+export const FLAWS = ["warnings", "tolerated"] as const;
+
 /** All that a report knows of one job. It holds a few runs, however many the span has. */
 export interface JobSurvey {
   name: string;
@@ -137,7 +139,7 @@ function addDay(job: JobSurvey, date: string, runs: RunRecord[]): void {
     job.approved.add(run, approvals);
     job.rejected.add(run, decisions.length - approvals);
     job.malformed.add(run, run.malformed ?? 0);
-    for (const flaw of ["warnings", "tolerated"] as const) {
+    for (const flaw of FLAWS) {
       if (run[flaw]) job[flaw] = { count: (job[flaw]?.count ?? 0) + 1, latest: run };
     }
     if (outcome !== "committed") continue;

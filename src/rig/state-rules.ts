@@ -18,15 +18,18 @@ export class BrokenState extends Fault {
   }
 }
 
-/** One JSON value on each line. */
-export function holdsLines(path: string): boolean {
-  return /\.(jsonl|ndjson)$/i.test(path);
+/** One JSON value, one on each line, or any text. */
+type Notation = "json" | "lines" | "text";
+
+/** By the file's name alone. */
+export function notationOf(path: string): Notation {
+  if (/\.(jsonl|ndjson)$/i.test(path)) return "lines";
+  return /\.json$/i.test(path) ? "json" : "text";
 }
 
 /** What one state file must look like, by its name and the rig's `schemas`. */
 export class StateRules {
-  /** One JSON value, one on each line, or any text. */
-  readonly notation: "json" | "lines" | "text";
+  readonly notation: Notation;
   private readonly schemas: Schema[];
 
   /** Only the schemas that match are read and compiled. */
@@ -36,8 +39,8 @@ export class StateRules {
       ({ name, place }) =>
         rig.library.schema(name, new Place(problems, place.locate, place.path)) ?? [],
     );
-    if (holdsLines(path)) this.notation = "lines";
-    else this.notation = matches.length > 0 || /\.json$/i.test(path) ? "json" : "text";
+    const named = notationOf(path);
+    this.notation = named === "text" && matches.length > 0 ? "json" : named;
   }
 
   /** Of the `json` that `parse` gives. */

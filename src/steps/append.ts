@@ -1,4 +1,5 @@
 import { NULL } from "../core/shape.ts";
+import { notationOf } from "../rig/state-rules.ts";
 import { checkContent, CONTENT_KEYS, jsonLine } from "./content.ts";
 import { defineKind } from "./kind.ts";
 
@@ -16,7 +17,7 @@ export const append = defineKind(
   },
   (args, checker) => {
     const content = checkContent(args, jsonLine, checker);
-    if (/\.json$/i.test(args.path)) {
+    if (notationOf(args.path) === "json") {
       checker.place
         .at("path")
         .complain('appending would break its JSON. Use "write", or a .jsonl file');

@@ -4,6 +4,7 @@ import { formatDuration, parseDuration } from "../core/duration.ts";
 import { Fault } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
 import { isObject, type Json } from "../core/json.ts";
+import { parseExactly } from "../core/long-numbers.ts";
 import { ANY, listOf, mapValues, NULL, objectOf, TEXT } from "../core/shape.ts";
 import { plural } from "../core/text.ts";
 import { DURATION, SECRET_NAME } from "../rig/format.ts";
@@ -12,7 +13,7 @@ import type { Files, StepContext } from "./context.ts";
 import { ACP, checkAcp, checkCommand, checkImage, checkSecrets } from "./exec-checks.ts";
 import { defineKind } from "./kind.ts";
 import { checkRepo, REPO_KEY } from "./repo.ts";
-import { typedJson } from "./typed-json.ts";
+import { checkTyped } from "./typed-json.ts";
 
 export const exec = defineKind(
   {
@@ -168,5 +169,6 @@ function resultOf({ result }: Handiwork, schema: Schema | undefined): Json {
   if (!schema) return null;
   if (result === null)
     throw new Fault("the agent wrote no result to the file that CRONRIG_RESULT names");
-  return typedJson(result, schema, "the agent's result", "See its transcript");
+  checkTyped(result, schema, "the agent's result", "See its transcript");
+  return parseExactly(result);
 }

@@ -1,8 +1,8 @@
 import { withDeadline } from "../core/deadline.ts";
 import { formatDuration, parseDuration } from "../core/duration.ts";
 import { Fault } from "../core/errors.ts";
-import { type Json, parseJson } from "../core/json.ts";
-import { keepLongNumbers } from "../core/long-numbers.ts";
+import type { Json } from "../core/json.ts";
+import { parseExactly } from "../core/long-numbers.ts";
 import { withoutAddress } from "../core/secrets.ts";
 import { ANY, BOOLEAN, listOf, NULL, NUMBER, objectOf, TEXT } from "../core/shape.ts";
 import { clip, formatBytes, oneLine, plural } from "../core/text.ts";
@@ -21,7 +21,7 @@ import {
   withSecrets,
 } from "./fetch-request.ts";
 import { defineKind } from "./kind.ts";
-import { typedJson } from "./typed-json.ts";
+import { checkTyped } from "./typed-json.ts";
 
 const TIMEOUT = "30s";
 
@@ -80,7 +80,7 @@ export const fetch = defineKind(
         );
         const size = items ? plural(items.length, "item") : formatBytes(text?.length ?? 0);
         context.note(error ?? `${describeRequest(asked)}: ${size}`);
-        const json = as === "json" && text !== null ? keepLongNumbers(text, parseJson(text)) : null;
+        const json = as === "json" && text !== null ? parseExactly(text) : null;
         return { ok: error === null, status, error, text, json, items };
       },
     };
@@ -125,7 +125,7 @@ async function read(request: Request, reading: Reading, context: StepContext): P
         retryAfterMs: retryAfterMs(headers, clock.now()),
       });
     }
-    if (reading.as === "json") typedJson(text, reading.schema, "the reply", "Check the address");
+    if (reading.as === "json") checkTyped(text, reading.schema, "the reply", "Check the address");
     if (reading.as !== "feed") return { ...fetched, text };
     const { parseFeed } = await import("../feeds/parse.ts");
     // A relative link must not bring the rest of a private address with it.

@@ -1,15 +1,14 @@
 import { Fault, messageOf } from "../core/errors.ts";
 import { type Json, parseJson } from "../core/json.ts";
-import { keepLongNumbers } from "../core/long-numbers.ts";
 import type { Schema } from "../rig/schema.ts";
 
-/** JSON from outside, as a value that meets its schema. `advice` is for text that is no JSON. */
-export function typedJson(
+/** Throws unless JSON from outside meets its schema. `advice` is for text that is no JSON. */
+export function checkTyped(
   text: string,
   schema: Schema | undefined,
   subject: string,
   advice: string,
-): Json {
+): void {
   let value: Json;
   try {
     value = parseJson(text);
@@ -18,5 +17,4 @@ export function typedJson(
   }
   const problem = schema?.check(value);
   if (problem) throw new Fault(`${subject} breaks the schema: ${problem}`);
-  return keepLongNumbers(text, value);
 }

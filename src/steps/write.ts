@@ -1,7 +1,7 @@
 import { Fault } from "../core/errors.ts";
 import { type Json, prettyJson } from "../core/json.ts";
 import { NULL } from "../core/shape.ts";
-import { holdsLines } from "../rig/state-rules.ts";
+import { notationOf } from "../rig/state-rules.ts";
 import { checkContent, CONTENT_KEYS, jsonLine } from "./content.ts";
 import { defineKind } from "./kind.ts";
 
@@ -40,5 +40,5 @@ export const write = defineKind(
 
 /** As `read` would give it back. */
 function print(value: Json, path: string): string {
-  return holdsLines(path) ? [value].flat().map(jsonLine).join("") : prettyJson(value);
+  return notationOf(path) === "lines" ? [value].flat().map(jsonLine).join("") : prettyJson(value);
 }

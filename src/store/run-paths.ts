@@ -31,6 +31,11 @@ export function journalPath(id: string, number: number): string {
   return `${stemPath(id)}.${number}.jsonl`;
 }
 
+/** The id that an outcome's or a journal's path spells. It need not be a valid one. */
+export function runIdAt(path: string): string {
+  return path.replace(/^runs\/(.+)\/([^/]+?)(\.json|\.\d+\.jsonl)$/, "$1T$2");
+}
+
 /** One file for all of a day's slots on which nothing started, so that a long outage is cheap. */
 export function missedPath(job: string, date: string): string {
   return `${dayFolder(job, date)}/missed.json`;

@@ -1,7 +1,7 @@
 import { NO_USAGE, type RunRecord } from "../core/run.ts";
 import { byText } from "../core/text.ts";
 import { runId } from "../schedule/slot.ts";
-import type { Folder } from "./folder.ts";
+import { type Folder, parentOf } from "./folder.ts";
 import { dayFolder, missedPath, outcomePath, parseRunId } from "./run-paths.ts";
 
 export const MISSED_REASON = "nothing started inside the window";
@@ -32,6 +32,14 @@ export function readRun(root: Folder, id: string): RunRecord | undefined {
   if (run || name.byHand) return run;
   const missed = missedSlots(root, name.job, name.date).includes(name.slot);
   return missed ? missedRun(name.job, name.slot) : undefined;
+}
+
+/** Those that exist of its outcome and its journals. */
+export function filesOfRun(root: Folder, id: string): string[] {
+  const stem = outcomePath(id).slice(0, -"json".length);
+  const folder = parentOf(stem);
+  const paths = root.names(folder).map((name) => `${folder}/${name}`);
+  return paths.filter((path) => path.startsWith(stem));
 }
 
 /** Every job that has left a record, even if the rig no longer has it. */

@@ -73,7 +73,9 @@ test("a module is read afresh too, and neither its printing nor its exit reaches
   expect(new Set(stdout.split("\n").map((line) => JSON.parse(line).jsonrpc))).toEqual(
     new Set(["2.0"]),
   );
-  expect(stderr).toMatch(/^noise\nnoise\ncronrig: jobs\/m.mjs ended the process[^\n]*$/);
+  expect(stderr).toBe(
+    "noise\nnoise\ncronrig: jobs/m.mjs ended the process, so nothing was committed. Use step.done",
+  );
 });
 
 test.each<[string, Person, string]>([
